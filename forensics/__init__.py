@@ -1,0 +1,1 @@
+"""Find out what happened in recorded CCTV."""

@@ -1,0 +1,53 @@
+"""What a behaviour model reads and what it answers."""
+
+from dataclasses import dataclass
+
+from forensics.records import Bools, Doubles, Floats, Integers, Texts
+
+
+@dataclass(frozen=True)
+class Trajectories:
+    """One camera's n tracks. Track i has the points from `offsets[i]` up to `offsets[i + 1]`.
+
+    Lengths are pixels, or whatever unit imported tracks came in. A track has at least one point.
+    """
+
+    track_ids: Texts
+    """(n,)"""
+    hours: Floats
+    """(n,) local time of day at the start, from 0 to 24; NaN for undated footage."""
+    offsets: Integers
+    """(n + 1,)"""
+    elapsed_s: Floats
+    """(points,) since the track's start; rising."""
+    x: Floats
+    """(points,) the middle of the box's lower edge."""
+    y: Floats
+    width: Floats
+    """(points,) NaN for imported tracks that have no boxes."""
+    height: Floats
+    observed: Bools
+    """(points,) false while hidden, where the position is a guess."""
+
+    def __len__(self) -> int:
+        return len(self.track_ids)
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """A model's judgement of n tracks, in their order."""
+
+    score: Doubles
+    """Higher is stranger. Always finite, and comparable across cameras."""
+    is_anomaly: Bools
+    confidence: list[str]
+    """low (thin history), medium or high."""
+    route: Integers
+    """From 1, busiest first; 0 where the track follows no known route."""
+    reasons: list[list[str]]
+    """Reason codes, strongest first."""
+    explanation: list[str]
+    oddest_point: Integers
+    """Index, within the track, of its oddest moment."""
+    nearest_normal: list[list[str]]
+    """Ids of a few normal tracks to compare with."""

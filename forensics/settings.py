@@ -1,0 +1,32 @@
+"""Settings that decide what the analysis finds. They are part of every result's digest."""
+
+from dataclasses import dataclass
+
+Polygon = tuple[tuple[float, float], ...]
+"""Corners as (x, y) shares of the picture's width and height, from its top left."""
+
+
+@dataclass(frozen=True)
+class AnalysisSettings:
+    """How one camera's footage becomes tracks."""
+
+    detector: str = "default"
+    tracker: str = "default"
+    window_s: float = 60.0
+    sensitivity: float = 1.0
+    """Above 1 finds fainter and smaller objects, below 1 only plainer ones."""
+    ignore: tuple[Polygon, ...] = ()
+    """Regions in which nothing is detected."""
+    max_pixels: int = 480 * 270
+    """Larger pictures are shrunk to this area."""
+    max_fps: float = 10.0
+    """Faster footage is decoded whole but looked at no more often than about this."""
+
+
+@dataclass(frozen=True)
+class BehaviorSettings:
+    """How a camera's tracks are judged."""
+
+    method: str = "default"
+    false_alarm_rate: float = 0.01
+    """The share of normal tracks that may be flagged."""
