@@ -51,3 +51,40 @@ class Verdicts:
     """Index, within the track, of its oddest moment."""
     nearest_normal: list[list[str]]
     """Ids of a few normal tracks to compare with."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """A way through the scene that several tracks share."""
+
+    number: int
+    """From 1, busiest first, as in `Verdicts.route`."""
+    share: float
+    """Of the tracks learnt from."""
+    path: tuple[tuple[float, float], ...]
+    """(x, y) corners of a representative track, from its start to its end."""
+    rare: bool = False
+    """Too little used to count as normal."""
+
+
+@dataclass(frozen=True)
+class ModelSummary:
+    """What a model learnt, in plain values that JSON can hold."""
+
+    tracks: int
+    """How many it learnt from."""
+    threshold: float
+    """A score above this is flagged."""
+    false_alarm_rate: float
+    confidence: str
+    routes: tuple[Route, ...]
+
+
+@dataclass(frozen=True)
+class Drift:
+    """How a camera's routes changed from one model to a later one."""
+
+    appeared: tuple[Route, ...]
+    vanished: tuple[Route, ...]
+    kept: tuple[tuple[Route, Route], ...]
+    """(old, new), each with its own number and share."""
