@@ -1,0 +1,64 @@
+"""Results go to standard output, and messages to standard error."""
+
+import sys
+from collections.abc import Sequence
+from datetime import datetime
+
+import click
+
+from forensics.formats import Row, write_csv, write_json
+from forensics.times import spell_time
+
+format_option = click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    help="How to print the result.",
+)
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def printable(text: str) -> str:
+    """Keep a name from breaking the line or steering the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def print_rows(rows: Sequence[Row], format_name: str, columns: Sequence[str] = ()) -> None:
+    """`columns` gives the header where there may be no rows."""
+    columns = columns or list(rows[0] if rows else [])
+    if format_name == "csv":
+        write_csv(sys.stdout, columns, rows)
+    elif format_name == "json":
+        write_json(sys.stdout, rows)
+    else:
+        _print_table(columns, rows)
+
+
+def _print_table(columns: Sequence[str], rows: Sequence[Row]) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    lines = [list(map(printable, columns)), *([_shown(row[c]) for c in columns] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        click.echo("  ".join(map(set_cell_size, line, widths)).rstrip())
+
+
+def _shown(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{round(value, 3):.12g}"
+        case datetime():
+            return spell_time(value)
+        case bytes():
+            return f"({len(value)} bytes)"
+        case list():
+            return ", ".join(map(_shown, value))
+    return printable(str(value))
