@@ -1,0 +1,1 @@
+"""The sample archive: three drawn cameras with ordinary traffic and planted incidents."""
