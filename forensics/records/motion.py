@@ -18,6 +18,20 @@ class Segment:
     """(n,)"""
     boxes: Floats
     """(n, 4)"""
+    fill: float = 0.0
+    """Pixels of foreground over pixels of box, on average."""
+    appearance: bytes = b""
+    """The mean of its blobs' histograms, laid out as in `Blobs`."""
+    thumbnail: bytes = b""
+    """JPEG, or nothing for a scrap."""
+    unrest: float = 0.0
+    """The share of it that lay where the background itself keeps moving."""
+    frame_s: float = 0.1
+    """The usual time from one analyzed frame to the next."""
+    open_start: bool = False
+    """Whether it was already there when looking began: at a window's start or a change of view."""
+    open_end: bool = False
+    """Whether it was still there when looking stopped."""
 
 
 @dataclass(frozen=True)

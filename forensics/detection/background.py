@@ -1,0 +1,107 @@
+"""Learn the empty scene by looking ahead and behind, and keep it true as the window goes by."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from forensics.detection.ghosts import Verdict, verdict
+from forensics.detection.light import Light, local_light, overall_light, relit
+from forensics.detection.mixture import BATCH_WEIGHT, DOUBTFUL, LEAST_LUMA, Mixture
+from forensics.detection.outlines import Outline, outlines_of, smallest_area
+from forensics.detection.pictures import Picture, median_picture, ranked
+from forensics.detection.shake import Steadier
+from forensics.records import Bytes
+
+MARGIN = np.ones((7, 7), np.uint8)
+RESTLESS_SHARE = 0.3
+"""A pixel that differs between this share of successive samples belongs to something that sways."""
+FEWEST_FOR_UNREST = 12
+
+
+class Background:
+    """One view's model, with what is needed to compare a picture with it."""
+
+    def __init__(
+        self, samples: Sequence[Picture], others: Sequence[Picture], sensitivity: float
+    ) -> None:
+        """Start from the median of `samples`. `others` may show what those never uncover."""
+        self._least_area = smallest_area(samples[0].luma.shape, sensitivity)
+        rough = median_picture(samples[:: max(1, len(samples) // 5)])
+        self.steadier = Steadier(rough.luma)
+        cells = rough.cells()
+        samples = [self._matched(sample, cells) for sample in samples]
+        empty = median_picture(samples)
+        deviations = np.stack([cv2.absdiff(sample.luma, empty.luma) for sample in samples])
+        # The lower quartile, so that traffic is not taken for noise. It is a third of a deviation.
+        spread = cv2.blur(ranked(deviations, len(samples) // 4).astype(np.float32), (5, 5)) * 3
+        self.mixture = Mixture(empty, spread, _restless(samples), sensitivity)
+        self.gain = 1.0
+        self._uncover(samples)
+        self._uncover([self._matched(other, cells) for other in others])
+
+    def _matched(self, picture: Picture, cells: Bytes, gain: float = 1.0) -> Picture:
+        picture, _ = self.steadier.steady(picture)
+        return relit(picture, overall_light(picture.cells(), cells, gain))
+
+    def _uncover(self, pictures: Sequence[Picture]) -> None:
+        """Take out of the background whatever stood there for most of the time, but not all."""
+        for index in range(len(pictures)):
+            # The median of three is free of passers-by.
+            start = min(max(index - 1, 0), max(len(pictures) - 3, 0))
+            if index in (0, len(pictures) - 1):
+                lasting = pictures[index]
+            else:
+                lasting = median_picture(pictures[start : start + 3])
+            ghosts = self._lasting(lasting)[Verdict.GHOST]
+            if ghosts:
+                self.mixture.merge(lasting, lasting, _widened(ghosts, lasting))
+
+    def _lasting(self, picture: Picture) -> dict[Verdict, list[Outline]]:
+        mask, top, _ = self.differences(picture, 1.0)
+        found: dict[Verdict, list[Outline]] = {kind: [] for kind in Verdict}
+        for outline in outlines_of(mask, self._least_area, top)[0] if mask.size else []:
+            found[verdict(outline, picture, self.mixture.background)].append(outline)
+        return found
+
+    def differences(self, picture: Picture, gain: float) -> tuple[Bytes, int, Light]:
+        """A mask of the rows that do not all fit, the first of those rows, and the light."""
+        cells = picture.cells()
+        light = local_light(cells, self.mixture.cells, gain)
+        evidence, rows = self.mixture.evidence(picture, cells, light)
+        mask = evidence[rows]
+        if mask.size:
+            _, binary = cv2.threshold(cv2.blur(mask, (3, 3)), DOUBTFUL, 255, cv2.THRESH_BINARY)
+            mask = np.asarray(binary)
+        return mask, rows.start, light
+
+    def update(self, batch: Sequence[Picture]) -> None:
+        """Follow the scene to where it is in these frames, leaving objects out."""
+        batch = [self._matched(picture, self.mixture.cells, self.gain) for picture in batch]
+        lasting = median_picture(batch)
+        found = self._lasting(lasting)
+        weights = np.full_like(lasting.luma, round(255 * BATCH_WEIGHT))
+        if wrong := found[Verdict.GHOST] + found[Verdict.LIGHT]:
+            weights |= _widened(wrong, lasting)
+        if found[Verdict.OBJECT]:
+            hulls = [np.asarray(cv2.convexHull(outline)) for outline in found[Verdict.OBJECT]]
+            weights &= ~_widened(hulls, lasting)
+        self.mixture.merge(lasting, batch[0], weights)
+
+
+def _widened(outlines: Sequence[Outline], picture: Picture) -> Bytes:
+    mask = np.zeros_like(picture.luma)
+    for outline in outlines:  # One by one: where outlines overlap, OpenCV would leave a hole.
+        cv2.drawContours(mask, [outline], 0, 255, cv2.FILLED)
+    return np.asarray(cv2.dilate(mask, MARGIN))
+
+
+def _restless(samples: Sequence[Picture]) -> Bytes:
+    """A mask of the places that are hardly ever the same twice."""
+    changes = np.zeros_like(samples[0].luma)
+    if len(samples) < FEWEST_FOR_UNREST:
+        return changes
+    for before, after in zip(samples, samples[1:], strict=False):
+        changes += cv2.absdiff(before.luma, after.luma) > 1.5 * LEAST_LUMA
+    often = cv2.blur(changes * np.uint8(255 // len(samples)), (5, 5)) > 255 * RESTLESS_SHARE
+    return np.asarray(cv2.dilate(often.astype(np.uint8), MARGIN))

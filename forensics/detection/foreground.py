@@ -1,0 +1,35 @@
+"""What every detector gives: outlines, frame by frame."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from forensics.detection.outlines import Outline
+from forensics.records import Bytes
+from forensics.records.frames import Frames
+from forensics.records.motion import Event, Nuisance
+from forensics.settings import AnalysisSettings
+
+
+@dataclass(frozen=True)
+class Foreground:
+    """What stands out in one frame."""
+
+    outlines: Sequence[Outline] = ()
+    restless: Bytes | None = None
+    """Not zero where the background itself keeps moving, if the detector knows."""
+    fresh: bool = False
+    """Whether the background was learnt anew for this frame, after a change of view."""
+
+
+class Detector(Protocol):
+    """Finds the foreground of one window. `events` and `nuisance` are complete once it has."""
+
+    events: list[Event]
+    nuisance: list[Nuisance]
+
+    def __init__(self, settings: AnalysisSettings) -> None: ...
+
+    def detect(self, window: Frames, context: Frames) -> Iterator[Foreground]:
+        """One result for each frame of the window."""
+        ...

@@ -1,0 +1,53 @@
+"""From a noisy mask to the outlines of solid patches."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from forensics.records import Bytes
+from forensics.settings import Polygon
+
+Outline = NDArray[np.int32]
+"""(n, 1, 2) corners, as OpenCV has them."""
+
+SPECK = np.ones((3, 3), np.uint8)
+# Taller than wide: a belt or a railing cuts a figure across, while neighbours stand side by side.
+CRACK = np.ones((5, 3), np.uint8)
+
+
+def smallest_area(shape: tuple[int, ...], sensitivity: float) -> float:
+    """Pixels in the least blob: about half of a figure a twentieth of the picture's height."""
+    return max(8.0, shape[0] * shape[1] / 8000) / sensitivity
+
+
+def outlines_of(mask: Bytes, least_area: float, top: int = 0) -> tuple[list[Outline], int]:
+    """The outlines of the patches that are large enough, and the number of the others."""
+    closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, CRACK)
+    found, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(0, top))
+    # An outline runs through the middle of its edge pixels, so half of each lies outside it.
+    kept = [
+        np.asarray(outline, np.int32)
+        for outline in found
+        if len(outline) > 1
+        and cv2.contourArea(outline) + cv2.arcLength(outline, True) / 2 + 1 >= least_area
+    ]
+    return kept, len(found) - len(kept)
+
+
+def filled(outlines: Sequence[Outline], shape: tuple[int, ...]) -> Bytes:
+    """A mask that is 255 within the outlines."""
+    mask = np.zeros(shape, np.uint8)
+    cv2.drawContours(mask, outlines, -1, 255, cv2.FILLED)
+    return mask
+
+
+def watched(ignore: Sequence[Polygon], shape: tuple[int, ...]) -> Bytes | None:
+    """A mask that is 255 outside the ignored regions, or None if there are none."""
+    if not ignore:
+        return None
+    mask = np.full(shape, 255, np.uint8)
+    for polygon in ignore:
+        cv2.fillPoly(mask, [(np.array(polygon) * shape[::-1]).round().astype(np.int32)], 0)
+    return mask

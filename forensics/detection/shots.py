@@ -1,0 +1,147 @@
+"""Cut a window into shots, the stretches that one background can serve, and name the cuts."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from forensics.detection.looks import Look, change
+from forensics.detection.pictures import Picture
+from forensics.records.frames import Frames
+from forensics.records.motion import Event
+
+PROBE_S = 1.0
+SETTLED_S = 2.0
+"""A new view must last this long. Anything briefer is something passing close to the lens."""
+OBSCURING = {"camera_covered": "uncovered", "camera_defocused": "refocused"}
+
+
+@dataclass(frozen=True)
+class Shot:
+    frames: range
+    """Of the window."""
+    context: list[int]
+    """The frames of the context that show the same view."""
+    covered: bool
+
+
+@dataclass(frozen=True)
+class _Probe:
+    time_s: float
+    index: int
+    in_window: bool
+    look: Look
+
+
+@dataclass
+class _Run:
+    """Probes of one view."""
+
+    probes: list[_Probe]
+    cause: str | None = None
+
+
+def find_shots(window: Frames, context: Frames) -> tuple[list[Shot], list[Event]]:
+    """The window's shots, which leave out frames in which the view is changing, and its events."""
+    runs = _runs(_probes(window, context))
+    whole = np.array([0, 0, *window.luma.shape[:0:-1]], np.float32)
+    first_s, last_s = float(window.times_s[0]), float(window.times_s[-1])
+    shots, events = [], []
+    starts, stops = [0], []
+    for before, after in pairwise(runs):
+        stop, start = _cut(window, before.probes[-1], after.probes[0])
+        stops.append(stop)
+        starts.append(start)
+        last, first = before.probes[-1], after.probes[0]
+        from_s = float(window.times_s[stop - 1]) if last.in_window else last.time_s
+        to_s = float(window.times_s[start]) if first.in_window else first.time_s
+        named = after.cause not in (*OBSCURING, *OBSCURING.values())
+        if after.cause and named and to_s >= first_s and from_s <= last_s:
+            events.append(Event(after.cause, from_s, to_s, whole))
+    stops.append(len(window))
+
+    for number, (run, start, stop) in enumerate(zip(runs, starts, stops, strict=True)):
+        if start >= stop:
+            continue
+        ending = runs[number + 1].cause if number + 1 < len(runs) else None
+        states = [kind for kind, end in OBSCURING.items() if run.cause == kind or ending == end]
+        if not states and all(probe.look.blind for probe in run.probes if probe.in_window):
+            events.append(Event("camera_covered", *_span_s(window, start, stop), whole))
+        events += [Event(kind, *_span_s(window, start, stop), whole) for kind in states[:1]]
+        alike = [
+            probe.index
+            for other in runs
+            if other is run or change(run.probes[0].look, other.probes[0].look) is None
+            for probe in other.probes
+            if not probe.in_window
+        ]
+        shots.append(Shot(range(start, stop), alike, states[:1] == ["camera_covered"]))
+    return shots, events
+
+
+def _span_s(window: Frames, start: int, stop: int) -> tuple[float, float]:
+    return float(window.times_s[start]), float(window.times_s[min(stop, len(window) - 1)])
+
+
+def _probes(window: Frames, context: Frames) -> list[_Probe]:
+    _, chosen = np.unique((window.times_s - window.times_s[0]) // PROBE_S, return_index=True)
+    sources = [(window, index) for index in sorted({*chosen.tolist(), len(window) - 1})]
+    sources += [(context, index) for index in range(len(context))]
+    probes = [
+        _Probe(
+            float(frames.times_s[index]),
+            index,
+            frames is window,
+            Look.of(Picture.of(frames, index)),
+        )
+        for frames, index in sources
+    ]
+    return sorted(probes, key=lambda probe: probe.time_s)
+
+
+def _runs(probes: list[_Probe]) -> list[_Run]:
+    runs = [_Run([probes[0]])]
+    for number, probe in enumerate(probes[1:], start=1):
+        run = runs[-1]
+        cause = change(run.probes[-1].look, probe.look)
+        if cause is None:
+            # Focus, cover and colour may go too slowly to show between two probes.
+            slow = change(run.probes[max(0, len(run.probes) - 8)].look, probe.look)
+            cause = None if slow in ("light_change", "camera_moved") else slow
+        if cause is None:
+            run.probes.append(probe)
+        elif _settles(probes[number:]) and not _is_visitor(cause, run, probes[number:]):
+            runs.append(_Run([probe], cause))
+    return runs
+
+
+def _settles(probes: list[_Probe]) -> bool:
+    for probe in probes[1:]:
+        if change(probes[0].look, probe.look):
+            return False
+        if probe.time_s - probes[0].time_s >= SETTLED_S:
+            return True
+    return len(probes) > 1
+
+
+def _is_visitor(cause: str, run: _Run, later: list[_Probe]) -> bool:
+    """Whether the view is only blocked for a while, by someone who fills the picture."""
+    known = run.probes[-1].look
+    if cause != "camera_moved" or later[0].look.shifted_from(known):
+        return False
+    return any(probe.look.shares_view(known) for probe in later)
+
+
+def _cut(window: Frames, before: _Probe, after: _Probe) -> tuple[int, int]:
+    """Where the old view stops and the new one starts, as frames of the window."""
+    stop = int(np.searchsorted(window.times_s, before.time_s, side="right"))
+    start = int(np.searchsorted(window.times_s, after.time_s))
+
+    def look(index: int) -> Look:
+        return Look.of(Picture.of(window, index))
+
+    while stop < start and change(before.look, look(stop)) is None:
+        stop += 1
+    while start > stop and change(after.look, look(start - 1)) is None:
+        start -= 1
+    return stop, start

@@ -1,0 +1,29 @@
+"""Small pictures of objects."""
+
+import cv2
+import numpy as np
+
+from forensics.records import Floats
+from forensics.records.frames import Frames
+
+LONGEST_SIDE = 96
+MARGIN = 0.2
+QUALITY = 75
+
+
+def thumbnail(window: Frames, index: int, box: Floats) -> bytes:
+    """A JPEG of the box and a little of its surroundings. It is never enlarged."""
+    margin = max(MARGIN * float(box[2:].max()), 6)
+    # In chroma pixels, so that the planes stay in step.
+    left, top = (max(int((edge - margin) / 2), 0) for edge in box[:2])
+    right, bottom = (int((edge + margin) / 2) + 1 for edge in box[:2] + box[2:])
+    luma = window.luma[index, 2 * top : 2 * bottom, 2 * left : 2 * right]
+    chroma = window.chroma[index, :, top:bottom, left:right]
+    planes = np.concatenate([luma.ravel(), chroma.ravel()]).reshape(-1, luma.shape[1])
+    picture = cv2.cvtColor(planes, cv2.COLOR_YUV2BGR_I420)
+    scale = LONGEST_SIDE / max(luma.shape)
+    if scale < 1:
+        size = [max(1, round(side * scale)) for side in luma.shape[::-1]]
+        picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    options = [cv2.IMWRITE_JPEG_QUALITY, QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    return cv2.imencode(".jpg", picture, options)[1].tobytes()

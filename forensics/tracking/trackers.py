@@ -1,0 +1,17 @@
+"""The trackers that can be chosen by name."""
+
+from typing import Protocol
+
+from forensics.records.blobs import Blobs
+from forensics.records.frames import Frames
+from forensics.records.motion import Segment
+from forensics.tracking.six_cases import SixCaseTracker
+
+
+class Tracker(Protocol):
+    """Makes segments of one window's blobs, for the linker."""
+
+    def track(self, window: Frames, blobs: Blobs) -> list[Segment]: ...
+
+
+TRACKERS: dict[str, type[Tracker]] = {"default": SixCaseTracker}
