@@ -49,7 +49,7 @@ def render_backdrop(scene: Scene) -> Backdrop:
         mirrored = _rasterize(upright, Lens.of(scene.camera).mirrored()).color
         reflection = cv2.GaussianBlur(mirrored, (0, 0), 1.5, sigmaY=4)
         picture += scene.light.floor_shine * on_ground[..., None] * (reflection - picture)
-    rows, columns = np.ogrid[-0.56 : 0.56 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]  # type: ignore[misc]
+    rows, columns = np.ogrid[-0.56 : 0.56 : HEIGHT * 1j, -1 : 1 : WIDTH * 1j]
     vignette = 1 - 0.16 * (rows**2 + columns**2)
     range_m = np.where(on_ground, np.inf, lens.range_m(places.astype(np.float64)))
     return Backdrop(cv2.convertScaleAbs(picture * vignette[..., None]), range_m.astype(np.float32))
@@ -148,7 +148,9 @@ def _sunlit(scene: Scene, faces: list[Face], places: Floats, normals: Floats) ->
     lifted = cv2.scaleAdd(normals, 0.06, places)
     to_sun = np.column_stack([sun.matrix, -sun.matrix @ sun.position])
     column, row, depth = cv2.split(cv2.transform(lifted, to_sun))
-    blocker = cv2.remap(nearest, column / depth, row / depth, cv2.INTER_NEAREST)
+    blocker = cv2.remap(
+        nearest, cv2.divide(column, depth), cv2.divide(row, depth), cv2.INTER_NEAREST
+    )
     lit = cv2.GaussianBlur((blocker * (depth - 0.05) < 1).astype(np.float32), (0, 0), 2)
     return np.asarray(lit * np.maximum(cv2.transform(normals, toward_sun[None]), 0), np.float32)
 

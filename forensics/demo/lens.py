@@ -39,7 +39,8 @@ class Lens:
     def matrix(self) -> Doubles:
         """(3, 3) from an offset from the camera to (column, row, 1) times depth."""
         focal, column, row = self.focal_px, (self.width - 1) / 2, (self.height - 1) / 2
-        return np.array([[focal, 0, column], [0, focal, row], [0, 0, 1]]) @ self.axes
+        inner: Doubles = np.array([[focal, 0, column], [0, focal, row], [0, 0, 1]])
+        return inner @ self.axes
 
     def project(self, points: Doubles) -> tuple[Doubles, Doubles]:
         """Pixels (..., 2) and depths (...) of points (..., 3)."""
@@ -48,4 +49,4 @@ class Lens:
 
     def range_m(self, points: Doubles) -> Doubles:
         """How far ahead points (..., 2 or 3) are along the ground: the same from head to foot."""
-        return (points[..., :2] - self.position[:2]) @ unit(self.axes[2, :2])
+        return np.asarray((points[..., :2] - self.position[:2]) @ unit(self.axes[2, :2]))

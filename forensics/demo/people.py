@@ -1,4 +1,4 @@
-"""Jointed figures that walk, run and stand, drawn as shaded strokes, and the bag that one leaves."""
+"""Jointed figures that walk, run and stand, drawn as shaded strokes, and a bag."""
 
 from dataclasses import dataclass
 
@@ -38,7 +38,8 @@ def _joined(*joints: Doubles) -> Doubles:
 
 def _limb(start: Doubles, angle: Doubles, length_m: float) -> Doubles:
     """The far end of a limb that hangs from `start`, swung forward by `angle`."""
-    return start + length_m * np.column_stack([np.sin(angle), 0 * angle, -np.cos(angle)])
+    direction: Doubles = np.column_stack([np.sin(angle), 0 * angle, -np.cos(angle)])
+    return start + length_m * direction
 
 
 def person(mover: Mover) -> list[Stroke]:
@@ -60,7 +61,7 @@ def person(mover: Mover) -> list[Stroke]:
     head = _limb(neck, np.pi - 0.1 - 0.2 * run, 0.235)
 
     def at(joint: Doubles, forward: float = 0, left: float = 0, up: float = 0) -> Doubles:
-        return joint + np.array([forward, left * build, up])
+        return joint + np.array([forward, left * build, up], np.float64)
 
     parts: list[tuple[Doubles, float, Doubles]] = []
     for side in (1, -1):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from forensics.demo.lens import unit
-from forensics.demo.scene import Prop, Scene
+from forensics.demo.scene import Point, Prop, Scene
 from forensics.demo.textures import Surface, bgr, sign, surface_of
 from forensics.records import Doubles
 
@@ -69,13 +69,14 @@ def arrow(low: Doubles, high: Doubles, surface: Surface) -> Iterator[Face]:
 
 def board(low: Doubles, high: Doubles, text: str, color: Doubles) -> Face:
     """An upright sign that reads from `low` towards `high`."""
-    corners = [low, (*high[:2], low[2]), high, (*low[:2], high[2])]
+    corners = np.array([low, (*high[:2], low[2]), high, (*low[:2], high[2])])
     return face(corners, sign(text, color, np.hypot(*(high - low)[:2]), high[2] - low[2]))
 
 
 def bench(low: Doubles, high: Doubles, surface: Surface) -> Iterator[Face]:
     """A slatted seat whose back is on its far or left side."""
     frame = Surface(bgr("#34383d"))
+    parts: list[tuple[Point, Point, Surface]]
     parts = [((0, y, 0.46), (1, y + 0.25, 0.52), surface) for y in (0, 0.3, 0.6)]
     parts += [((0, 0.88, z), (1, 0.96, z + 0.16), surface) for z in (0.62, 0.84)]
     parts += [((x, 0.05, 0), (x + 0.03, 0.15, 0.46), frame) for x in (0.06, 0.91)]

@@ -6,14 +6,14 @@ from itertools import product
 import numpy as np
 
 from forensics.demo.lens import Lens
-from forensics.demo.scene import FPS, HEIGHT, WIDTH, Incident, Waypoints, Route, Scene
+from forensics.demo.scene import FPS, HEIGHT, WIDTH, Incident, Route, Scene, Waypoints
 from forensics.demo.solids import CAR_SIZE_M
 from forensics.records import Doubles, Integers
 
 SIZES_M = {"person": (0.6, 0.55, 1.8), "car": CAR_SIZE_M, "bag": (0.6, 0.3, 0.5)}
 STEP_M = 0.05
 BRAKING_M = 0.7
-STARTS_TRIED = 20
+STARTS_TRIED = 40
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Mover:
         turned = np.broadcast_arrays(
             forward * cosine - left * sine, forward * sine + left * cosine, up
         )
-        return np.stack(turned, axis=-1) + self.places[:, None]
+        return np.asarray(np.stack(turned, axis=-1) + self.places[:, None])
 
     def bounds(self, lens: Lens) -> Doubles:
         """(n, 4) left, top, right and bottom of the room that it takes in the picture."""
@@ -176,6 +176,6 @@ class _Timetable:
             apart_m = np.linalg.norm(mover.places[mine] - other.places[theirs], axis=1)
             if apart_m.min() < (SIZES_M[mover.kind][0] + SIZES_M[other.kind][0]) / 2:
                 return np.inf
-            # Passing in front of someone is fine; walking on in front of them is not.
-            trouble += 2 * max(0, int(overlaps.sum()) - (0 if other.planted else FPS))
+            # A brief crossing costs little, and walking on in front of someone a lot.
+            trouble += int(overlaps.sum()) ** 2 / (1 if other.planted else FPS)
         return trouble
