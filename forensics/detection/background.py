@@ -1,6 +1,7 @@
 """Learn the empty scene by looking ahead and behind, and keep it true as the window goes by."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -9,13 +10,14 @@ from forensics.detection.ghosts import Verdict, verdict
 from forensics.detection.light import Light, local_light, overall_light, relit
 from forensics.detection.mixture import BATCH_WEIGHT, DOUBTFUL, LEAST_LUMA, Mixture
 from forensics.detection.outlines import Outline, outlines_of, smallest_area
-from forensics.detection.pictures import Picture, median_picture, ranked
+from forensics.detection.pictures import Picture, halved, median_picture, ranked
 from forensics.detection.shake import Steadier
 from forensics.records import Bytes
 
 MARGIN = np.ones((7, 7), np.uint8)
 RESTLESS_SHARE = 0.3
 """A pixel that differs between this share of successive samples belongs to something that sways."""
+SWAY_SHARE = 0.4
 FEWEST_FOR_UNREST = 12
 
 
@@ -97,11 +99,18 @@ def _widened(outlines: Sequence[Outline], picture: Picture) -> Bytes:
 
 
 def _restless(samples: Sequence[Picture]) -> Bytes:
-    """A mask of the places that are hardly ever the same twice."""
-    changes = np.zeros_like(samples[0].luma)
+    """A mask of the places that are hardly ever the same twice, though nothing passes there."""
+    rows, columns = samples[0].luma.shape
     if len(samples) < FEWEST_FOR_UNREST:
-        return changes
-    for before, after in zip(samples, samples[1:], strict=False):
-        changes += cv2.absdiff(before.luma, after.luma) > 1.5 * LEAST_LUMA
-    often = cv2.blur(changes * np.uint8(255 // len(samples)), (5, 5)) > 255 * RESTLESS_SHARE
-    return np.asarray(cv2.dilate(often.astype(np.uint8), MARGIN))
+        return np.zeros((rows, columns), np.uint8)
+    often, fine, coarse = np.zeros((3, rows // 2, columns // 2), np.float32)
+    for before, after in pairwise(halved(sample.luma) for sample in samples):
+        step = cv2.subtract(after, before, dtype=cv2.CV_32F)
+        often += np.abs(step) > LEAST_LUMA
+        fine += np.abs(step)
+        coarse += np.abs(cv2.blur(step, (9, 9)))
+    # Leaves only trade places, so their surroundings keep their mean. Traffic changes it.
+    sways = cv2.blur(coarse, (9, 9)) < SWAY_SHARE * cv2.blur(fine, (9, 9))
+    sways &= cv2.blur(often, (3, 3)) > RESTLESS_SHARE * (len(samples) - 1)
+    whole = cv2.resize(sways.astype(np.uint8), (columns, rows), interpolation=cv2.INTER_NEAREST)
+    return np.asarray(cv2.dilate(whole, MARGIN))

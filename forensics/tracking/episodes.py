@@ -5,19 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from forensics.records import Floats
 from forensics.records.motion import Event, Nuisance
+from forensics.tracking.boxes import enclosing
 
 PAUSE_S = 5.0
 """Nuisance that resumes within this time is the same spell."""
 SEAM_S = 2.0
 LASTING = ("camera_covered", "camera_defocused")
-
-
-def enclosing(boxes: Floats) -> Floats:
-    """The box round all of these."""
-    low = boxes[:, :2].min(axis=0)
-    return np.concatenate([low, (boxes[:, :2] + boxes[:, 2:]).max(axis=0) - low])
 
 
 def spells(reports: Iterable[Nuisance]) -> list[Nuisance]:

@@ -1,34 +1,225 @@
-"""Join segments into tracks."""
+"""Join segments into tracks, across occlusions, groups, stops, window seams and file joins.
+
+Alvar's thesis (2014) keeps a set of possible trajectories, each with a probability, for an object
+that is hidden. We have the whole recording, so we choose once both sides of the gap are known, and
+keep the rival paths as doubts.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
-from forensics.records.motion import Linked, Observation, Segment, Track
+from forensics.records import Bools, Integers
+from forensics.records.motion import Doubt, Linked, Nuisance, Observation
+from forensics.tracking.boxes import centres, enclosing
+from forensics.tracking.chains import Chains
+from forensics.tracking.descriptions import described
 from forensics.tracking.episodes import distinct, spells
+from forensics.tracking.groups import FURTHEST, Groups
+from forensics.tracking.joins import SURE, Candidates, best_matching, costs, odds
+from forensics.tracking.paths import Route, paths_of
+from forensics.tracking.table import SegmentTable, pairs_within
+from forensics.tracking.verdicts import STILL, VISIT, handled, verdicts
+
+
+@dataclass(frozen=True)
+class Round:
+    gap_s: float
+    """The longest gap bridged."""
+    limit: float
+    """The highest cost accepted."""
+    through_groups: bool = True
+
+
+# Short, sure joins go first: each improves the motion and colour that longer ones rely on.
+ROUNDS = (Round(0.4, 3.0, through_groups=False), Round(1.6, 4.0), Round(5.0, 7.0), Round(15.0, 8.0))
+LONGEST_REST_S = 3600.0
+"""Whoever stands for minutes fades into the background, and comes out of it before leaving."""
+MOST_CANDIDATES = 60
 
 
 def link(observation: Observation, size: tuple[int, int]) -> Linked:
-    """Join each segment to the nearest one that ended just before it."""
-    chains: list[list[Segment]] = []
-    live: list[list[Segment]] = []
-    for segment in sorted(observation.segments, key=lambda segment: segment.times_s[0]):
-        start_s, box = segment.times_s[0], segment.boxes[0]
-        live = [chain for chain in live if start_s - chain[-1].times_s[-1] < 2]
-        near = [
-            chain
-            for chain in live
-            if chain[-1].times_s[-1] < start_s
-            and np.abs(chain[-1].boxes[-1] - box).max() < box[2:].max()
+    """The tracks in the windows of one stretch of footage, whose pictures are (width, height)."""
+    if not observation.segments:
+        return Linked([], [], distinct(observation.events), spells(observation.nuisance))
+    table = SegmentTable(observation.segments, size)
+    linking = _Linking(table)
+    chains = linking.chains
+    kinds = verdicts(table, chains)
+    visits = np.flatnonzero(kinds == VISIT).tolist()
+    paths = paths_of(table, linking.routes(visits))
+    tracks = [described(table, chains, *pair) for pair in zip(visits, paths, strict=True)]
+
+    still = np.flatnonzero(kinds == STILL).tolist()
+    handlings = dict(zip(still, handled(chains, still, tracks), strict=True))
+    nuisance = [
+        Nuisance(
+            str(kinds[chain]),
+            float(chains.starts.times_s[chain]),
+            float(chains.finishes.times_s[chain]),
+            enclosing(np.concatenate([table.segments[row].boxes for row in chains.members[chain]])),
+        )
+        for chain in np.flatnonzero(kinds != VISIT).tolist()
+        if not handlings.get(chain)
+    ]
+    events = distinct(observation.events) + [event for each in handlings.values() for event in each]
+    return Linked(
+        tracks,
+        linking.doubts(visits),
+        sorted(events, key=lambda event: event.start_time_s),
+        spells(observation.nuisance + nuisance),
+    )
+
+
+class _Linking:
+    """Grows chains from a table's segments."""
+
+    def __init__(self, table: SegmentTable) -> None:
+        self.table = table
+        self.groups = Groups(table)
+        self._through: dict[int, list[int]] = {}
+        """The groups that a chain passes through after each segment."""
+        self._odds: list[tuple[int, int, float]] = []
+        singles = [[row] for row in range(len(table)) if row not in self.groups.rows]
+        self.chains = Chains(table, singles)
+        for each in ROUNDS:
+            self._join(each)
+        # A group that nobody can be followed through is tracked as one object.
+        visits = np.flatnonzero(verdicts(table, self.chains) == VISIT).tolist()
+        used = {row for route in self.routes(visits) for row in route.rows}
+        if unused := self.groups.rows - used:
+            self.groups.rows -= unused
+            self.chains = Chains(table, sorted(self.chains.members + [[row] for row in unused]))
+            for each in ROUNDS:
+                self._join(each)
+
+    def _join(self, this: Round) -> None:
+        chains = self.chains
+        ways = self._ways() if this.through_groups else {}
+        earlier, later = self._near_pairs(this.gap_s)
+        codes = np.array([one * len(chains) + other for one, other in ways], np.int64)
+        everything = np.union1d(earlier * len(chains) + later, codes)
+        earlier, later = np.divmod(everything, len(chains))
+        gains = this.limit - costs(chains, earlier, later, np.isin(everything, codes))
+        candidates = Candidates(earlier[gains > 0], later[gains > 0], gains[gains > 0])
+        taken = best_matching(candidates)
+        if not taken.any():
+            return
+        last_rows = chains.finishes.rows[candidates.earlier].tolist()
+        first_rows = chains.starts.rows[candidates.later].tolist()
+        if this.through_groups:
+            self._odds += [(last_rows[at], first_rows[at], p) for at, p in odds(candidates, taken)]
+        successors = dict(
+            zip(candidates.earlier[taken].tolist(), candidates.later[taken].tolist(), strict=True)
+        )
+        members = []
+        for head in sorted(set(range(len(chains))) - set(successors.values())):
+            members.append(list(chains.members[head]))
+            while head in successors:
+                self._through[members[-1][-1]] = ways.get((head, successors[head]), [])
+                head = successors[head]
+                members[-1] += chains.members[head]
+        self.chains = Chains(self.table, members)
+
+    def _ways(self) -> dict[tuple[int, int], list[int]]:
+        """The groups by which one chain may lead to another."""
+        begun_by = {row: chain for chain, row in enumerate(self.chains.starts.rows.tolist())}
+        return {
+            (chain, begun_by[later]): path
+            for chain, row in enumerate(self.chains.finishes.rows.tolist())
+            for later, path in self.groups.ways_out(row).items()
+            if later in begun_by
+        }
+
+    def _near_pairs(self, gap_s: float) -> tuple[Integers, Integers]:
+        chains, frame_s = self.chains, self.table.frame_s[self.chains.finishes.rows]
+        # A glimpse is no evidence across a long gap, and leaves would chain up for ever.
+        patience_s = np.where(chains.unrest > 0.5, 0, 4 * chains.seen_s) + 1.5 * frame_s
+        patience_s[chains.finishes.open | chains.starts.open] += 1.5
+        reach_s = np.minimum(np.maximum(gap_s, 1.5 * frame_s), patience_s)
+        earlier, later = self._pairs(patience_s >= 0, patience_s >= gap_s / 4, reach_s)
+        gaps_s = chains.starts.times_s[later] - chains.finishes.times_s[earlier]
+        patient = gaps_s <= patience_s[later]
+        earlier, later = earlier[patient], later[patient]
+        if gap_s < ROUNDS[-1].gap_s:
+            return earlier, later
+        faded, returned = (ends.resting & ends.open for ends in (chains.finishes, chains.starts))
+        rests = self._pairs(faded, returned, np.full(len(chains), LONGEST_REST_S))
+        apart = centres(chains.finishes.boxes[rests[0]]) - centres(chains.starts.boxes[rests[1]])
+        close = np.linalg.norm(apart, axis=1) < 0.5 * chains.sizes[rests[0]]
+        return np.r_[earlier, rests[0][close]], np.r_[later, rests[1][close]]
+
+    def _pairs(
+        self, ending: Bools, starting: Bools, reach_s: np.ndarray
+    ) -> tuple[Integers, Integers]:
+        end_s, start_s = self.chains.finishes.times_s[ending], self.chains.starts.times_s[starting]
+        earlier, later = pairs_within(end_s, start_s, reach_s[ending], MOST_CANDIDATES)
+        return np.flatnonzero(ending)[earlier], np.flatnonzero(starting)[later]
+
+    def routes(self, visits: list[int]) -> list[Route]:
+        """The chains with the groups that they pass through, come out of and go into."""
+        inner = [
+            [
+                each
+                for row in self.chains.members[chain]
+                for each in (row, *self._through.get(row, ()))
+            ]
+            for chain in visits
         ]
-        if near:
-            near[0].append(segment)
-        else:
-            chains.append([segment])
-            live.append(chains[-1])
-    tracks = []
-    for chain in chains:
-        times_s = np.concatenate([segment.times_s for segment in chain])
-        boxes = np.concatenate([segment.boxes for segment in chain])
-        if np.ptp(boxes[:, :2], axis=0).max() > boxes[:, 3].mean() and len(times_s) > 4:
-            picture = max((segment.thumbnail for segment in chain), key=len)
-            tracks.append(Track(times_s, boxes, np.ones(len(times_s), bool), picture))
-    return Linked(tracks, [], distinct(observation.events), spells(observation.nuisance))
+        crowd = Counter(row for rows in inner for row in rows)
+        for index in np.argsort(-self.chains.seen_s[visits], kind="stable").tolist():
+            rows = inner[index]
+            before = self._onwards(rows[0], self.groups.before, crowd)
+            inner[index] = before[::-1] + rows + self._onwards(rows[-1], self.groups.after, crowd)
+        return [
+            Route(
+                rows,
+                [row not in self.groups.rows for row in rows],
+                (float(self.chains.breadths[chain]), float(self.chains.statures[chain])),
+            )
+            for chain, rows in zip(visits, inner, strict=True)
+        ]
+
+    def _onwards(self, row: int, leads: dict[int, list[int]], crowd: Counter[int]) -> list[int]:
+        """The groups next to a chain's end that have room for one more."""
+        path: list[int] = []
+        while len(path) < FURTHEST:
+            room = {
+                group: max(2.0, float(self.table.masses[group]) + 0.5) - crowd[group]
+                for group in leads.get(row, ())
+                if group in self.groups.rows
+            }
+            if not room or max(room.values()) < 1:
+                break
+            row = max(room, key=room.__getitem__)
+            crowd[row] += 1
+            path.append(row)
+        return path
+
+    def doubts(self, visits: list[int]) -> list[Doubt]:
+        """The unsure joins within these chains, and their rivals."""
+        track_of = {
+            row: at for at, chain in enumerate(visits) for row in self.chains.members[chain]
+        }
+        chances: dict[tuple[int, int], float] = {}
+        for last, first, probability in self._odds:
+            if last in track_of and first in track_of:
+                key = (last, track_of[first])
+                chances[key] = chances.get(key, 0.0) + probability
+        following = {
+            row: after
+            for chain in visits
+            for row, after in zip(*(self.chains.members[chain][at:] for at in (0, 1)), strict=False)
+        }
+        return [
+            Doubt(
+                track_of[last],
+                float(self.table.end_s[last]),
+                float(self.table.start_s[following[last]]),
+                other,
+                probability,
+            )
+            for (last, other), probability in sorted(chances.items())
+            if chances.get((last, track_of[last]), 1.0) < SURE
+        ]

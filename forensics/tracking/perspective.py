@@ -9,16 +9,10 @@ from typing import Self
 
 import numpy as np
 
-from forensics.records import Bools, Doubles, Floats
+from forensics.records import Doubles, Floats
+from forensics.tracking.boxes import at_border
 
 MOST_SAMPLES = 2000
-
-
-def at_border(boxes: Floats, size: tuple[int, int], margin: float = 1.0) -> Bools:
-    """Which boxes touch the picture's edge, and so may show only part of their object."""
-    near = boxes[..., :2] <= margin
-    far = boxes[..., :2] + boxes[..., 2:] >= np.array(size) - margin
-    return np.asarray((near | far).any(axis=-1))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from forensics.records import Doubles, Integers
 from forensics.records.blobs import Blobs
 from forensics.records.frames import Frames
 from forensics.records.motion import Segment
-from forensics.tracking.perspective import at_border
+from forensics.tracking.boxes import at_border
 from forensics.tracking.thumbnails import thumbnail
 
 PORTRAIT_S = 0.3

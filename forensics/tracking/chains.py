@@ -1,0 +1,105 @@
+"""Chains of segments that are taken to be one object, described as the linker needs them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from forensics.records import Bools, Doubles, Floats, Integers
+from forensics.tracking.appearance import signatures
+from forensics.tracking.boxes import areas, at_border, centres
+from forensics.tracking.table import SegmentTable
+
+PACE_S = 1.0
+"""Velocity at an end is measured over this long."""
+REST_S = 3.0
+
+
+@dataclass(frozen=True)
+class Ends:
+    """The start, or the finish, of every chain."""
+
+    rows: Integers
+    times_s: Doubles
+    boxes: Floats
+    velocities: Doubles
+    """Pixels a second, forwards in time."""
+    measured_s: Doubles
+    """The time over which the velocity was measured."""
+    outside: Bools
+    """Whether the object comes in, or goes out, over the border there."""
+    resting: Bools
+    open: Bools
+    """Whether it is only the looking that starts or stops there."""
+
+
+class Chains:
+    """Columns with one row for each chain. A chain is a list of the table's rows, in order."""
+
+    def __init__(self, table: SegmentTable, members: list[list[int]]) -> None:
+        self.members = members
+        lengths = np.array([len(chain) for chain in members])
+        rows = np.concatenate(members)
+        heads = np.cumsum(lengths) - lengths
+
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.add.reduceat(values[rows], heads)
+
+        self.counts = total(table.counts)
+        self.seen_s = total(table.seen_s)
+        self.weights = total(table.weights)
+        self.statures = total(table.weights * table.statures) / self.weights
+        self.breadths = total(table.weights * table.breadths) / self.weights
+        self.masses = total(table.weights * table.masses) / self.weights
+        self.fills = total(table.counts * table.fills) / self.counts
+        self.unrest = total(table.counts * table.unrest) / self.counts
+        self.histograms = total(table.histograms * table.weights[:, None, None])
+        self.signatures = signatures(self.histograms)
+
+        points = table.points(rows)
+        times_s, boxes = table.times_s[points], table.boxes[points]
+        last = np.cumsum(self.counts) - 1
+        first = last - self.counts + 1
+        self.sizes = np.add.reduceat(np.sqrt(areas(boxes)), first) / self.counts
+        """Pixels: the side of a square as large as the mean box."""
+        self.travel = np.maximum(*(_travel(boxes, first, axis) for axis in (0, 1))) / self.sizes
+        """How far it ranged, in its own sizes."""
+
+        # One rising axis for all chains lets one search find a moment in each.
+        spans_s = times_s[last] - times_s[first] + 2 * REST_S + 1
+        axis_s = times_s + np.repeat(np.cumsum(spans_s) - spans_s - times_s[first], self.counts)
+
+        def ends(at: Integers, inwards: int, end_rows: Integers, is_open: Bools) -> Ends:
+            def shift(span_s: float) -> tuple[Doubles, Doubles]:
+                other = np.searchsorted(axis_s, axis_s[at] + inwards * span_s).clip(first, last)
+                other = np.where(other == at, (at + inwards).clip(first, last), other)
+                moved = (centres(boxes[other]) - centres(boxes[at])).astype(np.float64)
+                return inwards * moved, np.abs(times_s[other] - times_s[at])
+
+            moved, measured_s = shift(PACE_S)
+            drift, rested_s = shift(REST_S)
+            outwards = -inwards * moved * (centres(boxes[at]) / table.size - 0.5)
+            return Ends(
+                end_rows,
+                times_s[at],
+                boxes[at],
+                moved / np.maximum(measured_s, 1e-3)[:, None],
+                measured_s,
+                at_border(boxes[at], table.size) & (outwards.sum(axis=1) > 0) & ~is_open[end_rows],
+                (np.linalg.norm(drift, axis=1) < 0.2 * self.sizes) & (rested_s > 0.6 * REST_S),
+                is_open[end_rows],
+            )
+
+        self.starts = ends(first, 1, rows[heads], table.open_start)
+        self.finishes = ends(last, -1, rows[heads + lengths - 1], table.open_end)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+
+def _travel(boxes: Floats, first: Integers, axis: int) -> Floats:
+    """The range of whichever edge moved less, since a box that only swells has not travelled."""
+    near, far = (
+        np.maximum.reduceat(edge, first) - np.minimum.reduceat(edge, first)
+        for edge in (boxes[:, axis], boxes[:, axis] + boxes[:, axis + 2])
+    )
+    return np.asarray(0.8 * np.minimum(near, far) + 0.2 * np.maximum(near, far))

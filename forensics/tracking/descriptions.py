@@ -1,0 +1,61 @@
+"""Describe a finished track: its picture, colours, size, speed and rough kind."""
+
+import numpy as np
+
+from forensics.records.motion import Track
+from forensics.tracking.appearance import color_names
+from forensics.tracking.boxes import centres
+from forensics.tracking.chains import Chains
+from forensics.tracking.paths import Path
+from forensics.tracking.table import SegmentTable
+
+MOVING = 0.15
+"""Usual heights a second."""
+UPRIGHT = 0.65
+"""The widest that a person's box is, over its height."""
+
+
+def described(table: SegmentTable, chains: Chains, chain: int, path: Path) -> Track:
+    """The track of one chain."""
+    rows = chains.members[chain]
+    clearest = max(
+        rows,
+        key=lambda row: (
+            bool(table.segments[row].thumbnail),
+            min(table.weights[row], 10) * min(table.masses[row] / chains.masses[chain], 1),
+            table.weights[row],
+        ),
+    )
+    return Track(
+        path.times_s,
+        path.boxes,
+        path.observed,
+        table.segments[clearest].thumbnail,
+        _kind(table, chains, chain),
+        *color_names(chains.histograms[chain]),
+        size=float(chains.statures[chain]),
+        speed=_speed(table, path),
+    )
+
+
+def _speed(table: SegmentTable, path: Path) -> float:
+    if len(path.times_s) < 2:
+        return float("nan")
+    steps = np.linalg.norm(np.diff(centres(path.boxes), axis=0), axis=1)
+    speeds = steps / np.diff(path.times_s) / table.perspective.heights(path.boxes[1:])
+    moving = speeds[speeds > MOVING]
+    return float(np.median(moving)) if len(moving) else 0.0
+
+
+def _kind(table: SegmentTable, chains: Chains, chain: int) -> str:
+    stature, fill = chains.statures[chain], chains.fills[chain]
+    aspect = chains.breadths[chain] / stature
+    among_people = table.perspective.aspect < UPRIGHT
+    if among_people and stature < 0.5:
+        return "other"
+    if aspect < UPRIGHT:
+        return "person"
+    # People side by side leave gaps between heads and legs. A vehicle fills its box.
+    if among_people and fill < 0.62:
+        return "group" if stature > 0.85 else "other"
+    return "vehicle" if fill > 0.5 else "other"

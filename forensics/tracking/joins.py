@@ -1,0 +1,131 @@
+"""Decide which chain goes on as which, and how sure that is.
+
+A join's cost is in units of log-likelihood, from place, motion, colour and size. All joins of a
+round are chosen together, as the matching that gains most over leaving the chains apart.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+from forensics.records import Bools, Doubles, Integers
+from forensics.tracking.appearance import hellinger
+from forensics.tracking.boxes import areas, centres, shared_areas
+from forensics.tracking.chains import Chains
+
+BATCH = 20_000
+"""Pairs costed at once, which bounds memory."""
+SURE = 0.95
+UNLIKELY = 0.03
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Possible joins, from the finish of one chain to the start of another."""
+
+    earlier: Integers
+    later: Integers
+    gains: Doubles
+    """Above zero: how much likelier the join is than no join."""
+
+
+def costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -> Doubles:
+    """The cost of each join. `grouped` marks those whose gap is spent in a group."""
+    result = np.empty(len(earlier))
+    for start in range(0, len(earlier), BATCH):
+        part = slice(start, start + BATCH)
+        result[part] = _costs(chains, earlier[part], later[part], grouped[part])
+    return result
+
+
+def _costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -> Doubles:
+    out, back = chains.finishes, chains.starts
+    gap_s = back.times_s[later] - out.times_s[earlier]
+    last, first = out.boxes[earlier], back.boxes[later]
+    size = np.sqrt(np.maximum(areas(last), areas(first)))
+    size = np.maximum(size, 0.7 * np.minimum(chains.sizes[earlier], chains.sizes[later]))
+    moved = (centres(first) - centres(last)) / size[:, None]
+    seam = out.open[earlier] & back.open[later]
+
+    motion = np.zeros(len(earlier))
+    for ends, which in ((out, earlier), (back, later)):
+        velocity = ends.velocities[which] / size[:, None]
+        speed = np.linalg.norm(velocity, axis=1)
+        doubt = 0.3 + 0.25 * speed + 0.2 / (ends.measured_s[which] + 0.1)
+        spread = 0.25 + doubt * gap_s
+        miss = np.linalg.norm(moved - velocity * gap_s[:, None], axis=1) / spread
+        motion += 0.75 * np.minimum(miss**2, 4 * miss) + 0.75 * np.log(spread / 0.25)
+    # At a join of files the clock may jump while the picture does not.
+    still = 2 * (np.linalg.norm(moved, axis=1) / 0.4) ** 2 + 0.5
+    motion = np.where(seam & (gap_s < 1.5), np.minimum(motion, still), motion)
+    same_place = shared_areas(last, first) > 0.5 * np.maximum(areas(last), areas(first))
+    rests = out.resting[earlier] & back.resting[later] & same_place
+    motion = np.where(rests, np.minimum(motion, 2), motion)
+    # A group says where the object was, so it need not have gone straight on.
+    motion = np.where(grouped, 4 * np.tanh(motion / 6) - 2, motion)
+
+    evidence = np.minimum(chains.weights[earlier], chains.weights[later])
+    trust = evidence / (evidence + 3)
+    unlike = hellinger(chains.signatures[earlier], chains.signatures[later])
+    color = (0.3 + 0.7 * trust) * 22 * (unlike - 0.22)
+    # Colours change with the view, as when infrared comes on.
+    color = np.where(seam & (gap_s < 1.5), np.minimum(color, 2), color)
+    growth = np.abs(np.log(chains.statures[later] / chains.statures[earlier]))
+    growth = np.minimum(growth, np.abs(np.log(first[:, 3] / last[:, 3])) + 0.3 * gap_s)
+    stature = (0.2 + 0.8 * trust) * np.minimum((growth / 0.2) ** 2, 10 * growth)
+    gone = (out.outside[earlier].astype(int) + back.outside[later]) * ~grouped
+    return np.asarray(motion + color + stature + gone * np.minimum(8 * gap_s, 6))
+
+
+def best_matching(candidates: Candidates) -> Bools:
+    """Which candidates to take, so that no end is used twice and the gain is greatest."""
+    _, rows = np.unique(candidates.earlier, return_inverse=True)
+    _, columns = np.unique(candidates.later, return_inverse=True)
+    taken = np.zeros(len(rows), bool)
+    # The solver's time grows faster than its problem, so it gets one lull-to-lull part at a time.
+    order = np.argsort(rows, kind="stable")
+    reached = np.maximum.accumulate(columns[order])
+    still_wanted = np.minimum.accumulate(columns[order][::-1])[::-1]
+    lulls = np.flatnonzero((reached[:-1] < still_wanted[1:]) & (np.diff(rows[order]) > 0)) + 1
+    _, spaced = np.unique(lulls // 1000, return_index=True)
+    for part in np.split(order, lulls[spaced]) if len(order) else []:
+        taken[part] = _match(rows[part], columns[part], candidates.gains[part])
+    return taken
+
+
+def _match(rows: Integers, columns: Integers, gains: Doubles) -> Bools:
+    rows, columns = rows - rows.min(), columns - columns.min()
+    alone = np.arange(rows.max() + 1)
+    # Whole numbers, on which the solver cannot cycle. Each row has a column of its own for no join.
+    top = np.ceil(gains.max()) + 1
+    weights = np.rint(1000 * np.r_[top - gains, np.full(len(alone), top)])
+    graph = csr_array((weights, (np.r_[rows, alone], np.r_[columns, columns.max() + 1 + alone])))
+    return np.asarray(min_weight_full_bipartite_matching(graph)[1][rows] == columns)
+
+
+def odds(candidates: Candidates, taken: Bools) -> list[tuple[int, float]]:
+    """(candidate, probability) for the joins that are not sure, and for their rivals.
+
+    A rival is weighed with what follows from it: the two chains that it would leave over are joined
+    to each other if they can be. What is missing from 1 is the chance that there is no join at all.
+    """
+    pairs = list(zip(candidates.earlier.tolist(), candidates.later.tolist(), strict=True))
+    gain = dict(zip(pairs, candidates.gains.tolist(), strict=True))
+    chosen = [pair for pair, take in zip(pairs, taken.tolist(), strict=True) if take]
+    successor, predecessor = dict(chosen), {later: earlier for earlier, later in chosen}
+    weights: dict[int, list[tuple[int, float]]] = {earlier: [] for earlier in successor}
+    for index, (earlier, later) in enumerate(pairs):
+        if earlier in successor:
+            own, other = successor[earlier], predecessor.get(later, -1)
+            change = gain[earlier, later] - gain[earlier, own]
+            if later != own:
+                change += gain.get((other, own), 0.0) - gain.get((other, later), 0.0)
+            weights[earlier].append((index, float(np.exp(min(change, 0.0)))))
+    result = []
+    for earlier, options in weights.items():
+        total = sum(weight for _, weight in options) + np.exp(-gain[earlier, successor[earlier]])
+        if 1 / total < SURE:
+            result += [(index, each / total) for index, each in options if each / total > UNLIKELY]
+    return result

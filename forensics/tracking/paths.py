@@ -1,0 +1,144 @@
+"""Turn chains into unbroken paths: through groups, across gaps, and smoothed."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, median_filter
+
+from forensics.records import Bools, Doubles, Floats
+from forensics.tracking.boxes import at_border, centres
+from forensics.tracking.table import SegmentTable
+
+PLACE_SMOOTHING_S, SIZE_SMOOTHING_S = 0.15, 0.4
+SHAPE_S = 3.0
+"""An object keeps its shape for about this long. A briefer change is something in front of it."""
+MOST_GAP_POINTS = 100
+
+
+@dataclass(frozen=True)
+class Route:
+    """All the segments that one object was in, alone or not."""
+
+    rows: list[int]
+    alone: list[bool]
+    extent: tuple[float, float]
+    """Its width and height, in usual heights."""
+
+
+@dataclass(frozen=True)
+class Path:
+    times_s: Doubles
+    boxes: Floats
+    observed: Bools
+
+
+def paths_of(table: SegmentTable, routes: list[Route]) -> list[Path]:
+    """The path of each route."""
+    boxes = [_boxes_along(table, route) for route in routes]
+    sharing: dict[int, list[Floats]] = defaultdict(list)
+    for route, own in zip(routes, boxes, strict=True):
+        for row, alone, part in zip(route.rows, route.alone, own, strict=True):
+            if not alone:
+                sharing[row].append(part)
+    for row, parts in sharing.items():
+        if len(parts) > 1:
+            _fill_group(table.segments[row].boxes, parts)
+    return [_path(table, route, own) for route, own in zip(routes, boxes, strict=True)]
+
+
+def _boxes_along(table: SegmentTable, route: Route) -> list[Floats]:
+    boxes = [table.segments[row].boxes for row in route.rows]
+    if all(route.alone):
+        return boxes
+    # The object's place where each segment starts and ends: a taut string through the groups.
+    rows = np.array(route.rows)
+    knots = np.stack([table.first[rows], table.last[rows]], axis=1).ravel()
+    knots_s, around = table.times_s[knots] + 1e-6 * np.arange(len(knots)), table.boxes[knots]
+    free = ~np.repeat(route.alone, 2)
+    extents = _extents(table, route, around)
+    low, high = around[:, :2] + extents / 2, around[:, :2] + around[:, 2:] - extents / 2
+    places = centres(around)
+    for axis in (0, 1):
+        held = ~free
+        while True:
+            line = np.interp(knots_s, knots_s[held], places[held, axis])
+            places[~held, axis] = line.clip(low[:, axis], high[:, axis])[~held]
+            strain = np.abs(line - places[:, axis])
+            if strain.max() < 1:
+                break
+            held = held | (strain > 0.7 * strain.max())
+    shares = np.where(high - low > 1, (places - low) / np.maximum(high - low, 1), 0.5)
+
+    for index in np.flatnonzero(free[::2]):
+        group, times_s = boxes[index], table.segments[rows[index]].times_s
+        progress = (times_s - times_s[0]) / max(times_s[-1] - times_s[0], 1e-6)
+        start, end = shares[2 * index : 2 * index + 2]
+        share = start + progress[:, None] * (end - start)
+        extents = _extents(table, route, group)
+        corners = group[:, :2] + share * (group[:, 2:] - extents)
+        boxes[index] = np.hstack([corners, extents], dtype=np.float32)
+    return boxes
+
+
+def _extents(table: SegmentTable, route: Route, group: Floats) -> Floats:
+    own = table.perspective.heights(group)[:, None] * np.array(route.extent, np.float32)
+    return np.minimum(own, group[:, 2:])
+
+
+def _fill_group(group: Floats, parts: list[Floats]) -> None:
+    """Move the outermost members to the group's edges, since someone must be making each edge."""
+    members = np.stack(parts)
+    frames = np.arange(len(group))
+    for axis in (0, 1):
+        order = centres(members)[..., axis].argsort(axis=0, kind="stable")
+        members[order[0], frames, axis] = group[:, axis]
+        far = group[:, axis] + group[:, axis + 2]
+        members[order[-1], frames, axis] = far - members[order[-1], frames, axis + 2]
+    for part, member in zip(parts, members, strict=True):
+        part[:] = member
+
+
+def _path(table: SegmentTable, route: Route, parts: list[Floats]) -> Path:
+    known_s = np.concatenate([table.segments[row].times_s for row in route.rows])
+    known = np.concatenate(parts)
+    frame_s = float(table.frame_s[route.rows[0]])
+    steps = np.rint(np.diff(known_s) / frame_s).clip(1, MOST_GAP_POINTS).astype(int)
+    at = np.r_[0, np.cumsum(steps)]
+    everywhere = np.arange(at[-1] + 1)
+    observed = np.zeros(len(everywhere), bool)
+    observed[at] = np.repeat(route.alone, table.counts[route.rows])
+    boxes = np.column_stack([np.interp(everywhere, at, column) for column in known.T])
+    boxes = _smoothed(boxes.astype(np.float32), frame_s, table.size)
+    return Path(np.interp(everywhere, at, known_s), boxes, observed)
+
+
+def _smoothed(boxes: Floats, frame_s: float, size: tuple[int, int]) -> Floats:
+    reach = min(round(SHAPE_S / 2 / frame_s), len(boxes) - 1)
+    if reach < 1:
+        return boxes
+
+    def padded(values: Floats) -> Floats:
+        # Turned about the end points, so that a steady motion is not bent there.
+        before, after = values[reach:0:-1], values[-2 : -reach - 2 : -1]
+        return np.concatenate([2 * values[:1] - before, values, 2 * values[-1:] - after])
+
+    def blurred(values: Floats, span_s: float) -> Floats:
+        smooth = gaussian_filter1d(padded(values), span_s / frame_s, axis=0, mode="nearest")
+        return np.asarray(smooth[reach:-reach])
+
+    # When part of an object is hidden, the edge that kept its course is the true one.
+    boxes = boxes.copy()
+    top, height = boxes[:, 1], boxes[:, 3]
+    usual = median_filter(height, 2 * reach + 1, mode="nearest")
+    usual_top = median_filter(padded(top), 2 * reach + 1)[reach:-reach]
+    odd = (np.abs(height - usual) > 0.12 * usual) & ~at_border(boxes, size)
+    by_foot = odd & (np.abs(top + height - usual - usual_top) < np.abs(top - usual_top))
+    top[by_foot] += (height - usual)[by_foot]
+    height[odd] = usual[odd]
+
+    extents = np.maximum(blurred(boxes[:, 2:], SIZE_SMOOTHING_S), 1)
+    middles = blurred(centres(boxes), PLACE_SMOOTHING_S)
+    limit = np.array(size, np.float32)
+    low = (middles - extents / 2).clip(0, limit - 1)
+    return np.hstack([low, (middles + extents / 2).clip(low + 1, limit) - low], dtype=np.float32)
