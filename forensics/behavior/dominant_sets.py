@@ -8,6 +8,7 @@ them are merged; and the graph is built on a sample, to which the other points a
 
 import numpy as np
 
+from forensics.behavior.valleys import merge_unless_valley
 from forensics.kernels import kernel
 from forensics.records import Bools, Doubles, Floats, Integers
 
@@ -16,7 +17,6 @@ WIDTH_NEIGHBOR = 7
 ABSORBED_PAYOFF = 0.5
 LEAST_COHESION = 0.1
 LEAST_MEMBERS = 3
-VALLEY = 0.5
 ROUNDS = 3
 
 
@@ -85,8 +85,11 @@ def sample(count: int, size: int) -> Integers:
     return np.sort(np.random.default_rng(0).permutation(count)[:size])
 
 
-def cluster(points: Floats, sample_size: int = SAMPLE_SIZE) -> Integers:
-    """Label points from 0, largest cluster first, and -1 where a point belongs to none."""
+def cluster(points: Floats, sample_size: int = SAMPLE_SIZE, widest: float = np.inf) -> Integers:
+    """Label points from 0, largest cluster first, and -1 where a point belongs to none.
+
+    `widest` caps the kernel width, for a caller who knows what distance is certainly far.
+    """
     labels = np.full(len(points), -1)
     width = 0.0
     for _ in range(ROUNDS):
@@ -96,8 +99,8 @@ def cluster(points: Floats, sample_size: int = SAMPLE_SIZE) -> Integers:
             break
         picked = left[sample(len(left), sample_size)]
         squares = squared_distances(points[picked], points[picked])
-        width = width or kernel_width(squares)
-        found = _merge(points[picked], _peel(np.exp(-squares / np.float32(width**2))))
+        width = width or min(kernel_width(squares), widest)
+        found = merge_unless_valley(points[picked], _peel(np.exp(-squares / np.float32(width**2))))
         members = picked[found >= 0]
         if not len(members):
             break
@@ -106,7 +109,7 @@ def cluster(points: Floats, sample_size: int = SAMPLE_SIZE) -> Integers:
         labels[left[joined]] = labels.max() + 1 + found[found >= 0][index[joined]]
         if len(left) <= sample_size:
             break
-    return _largest_first(labels)
+    return largest_first(labels)
 
 
 def kernel_width(squares: Floats) -> float:
@@ -142,11 +145,8 @@ def _peel(affinity: Floats) -> Integers:
     return labels
 
 
-def _merge(points: Floats, labels: Integers) -> Integers:
-    return labels
-
-
-def _largest_first(labels: Integers) -> Integers:
+def largest_first(labels: Integers) -> Integers:
+    """Renumber clusters from 0 by size, keeping -1."""
     sizes = np.bincount(labels[labels >= 0])
     rank = np.argsort(np.argsort(-sizes, kind="stable"))
     return np.append(rank, -1)[labels]

@@ -12,10 +12,10 @@ from forensics.behavior.outlines import STATIONS, Outlines
 from forensics.kernels import kernel
 from forensics.records import Floats, Integers
 
-TURN_COST = 4.0
+TURN_COST = 8.0
 """Crossing a path at a right angle costs as much as this many squared units beside it."""
 LOCAL = 15
-WHOLE = 5
+WHOLE = 7
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,6 @@ class Neighbors:
     """(n, WHOLE) indices of normal tracks."""
     whole_distance: Floats
     """(n, WHOLE) in units."""
-    misfit: Floats
-    """(n, STATIONS) distance from each station to the nearest track of `whole`."""
     local: Integers
     """(n, STATIONS, LOCAL) indices into the normal tracks' flattened stations."""
     local_distance: Floats
@@ -45,17 +43,16 @@ def find_neighbors(tracks: Outlines, normal: Outlines, own: Integers) -> Neighbo
     whole, local = np.full((n, WHOLE), -1), np.full((n, STATIONS, LOCAL), -1)
     whole_cost = np.full(whole.shape, np.inf, np.float32)
     local_cost = np.full(local.shape, np.inf, np.float32)
-    misfit = np.zeros((n, STATIONS), np.float32)
     _search(
         queries,
         np.array(pieces.transpose(2, 0, 1), order="C"),
         own,
-        np.zeros((STATIONS + 1, len(normal)), np.float32),
+        np.zeros((2, len(normal)), np.float32),
         np.zeros(len(normal), np.int32),
-        (whole, whole_cost, misfit, local, local_cost),
+        (whole, whole_cost, local, local_cost),
     )
     whole_cost /= tracks.seen.sum(axis=1, keepdims=True)
-    return Neighbors(whole, whole_cost**0.25, np.sqrt(misfit), local, np.sqrt(local_cost))
+    return Neighbors(whole, whole_cost**0.25, local, np.sqrt(local_cost))
 
 
 @kernel
@@ -65,15 +62,14 @@ def _search(
     own: Integers,
     costs: Floats,
     which: Integers,
-    found: tuple[Integers, Floats, Floats, Integers, Floats],
+    found: tuple[Integers, Floats, Integers, Floats],
 ) -> None:
-    whole, whole_cost, misfit, local, local_cost = found
-    total = costs[STATIONS]
+    whole, whole_cost, local, local_cost = found
+    cost, total = costs[0], costs[1]
     for track in range(len(queries)):
         for j in range(len(total)):
             total[j] = 0
         for station in range(STATIONS):
-            cost = costs[station]
             _cost_to_paths(queries[track, station], pieces, cost, which)
             if own[track] >= 0:
                 cost[own[track]] = np.inf
@@ -87,9 +83,6 @@ def _search(
                 for j in range(len(total)):
                     total[j] += cost[j] * cost[j]
         _keep_least(total, whole[track], whole_cost[track])
-        if whole[track, 0] >= 0:
-            for station in range(STATIONS):
-                misfit[track, station] = costs[station, whole[track, 0]]
 
 
 @kernel

@@ -4,7 +4,7 @@ Spacing by distance and not by time keeps where a track went apart from how fast
 would add length to a wait, so points are first gathered into knots: runs that stay in one place.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -19,7 +19,8 @@ KNOT_RADIUS = 0.3
 GAP_STEPS = 8.0
 """A wait between sightings of more than this many usual steps is a gap."""
 
-_X, _Y, _TIME, _STAY, _SIZE, _POINT, _ALONG, _GAP = range(8)
+_X, _Y, _TIME, _STAY, _SIZE, _POINT, _ALONG, _GAP, _BACK = range(9)
+_COLUMNS = 9
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ class Outlines:
     """Of units; NaN without boxes."""
     stay_s: Floats
     """The longest time spent in one place near this station."""
+    spent_s: Floats
+    """The time taken over this station's part of the path."""
+    back_step: Floats
+    """How far, in units, it stepped out and straight back within a few points of here."""
     point: Integers
     """Index within the track of a point near this station."""
     seen: Bools
@@ -48,6 +53,10 @@ class Outlines:
 
     def __getitem__(self, rows: Integers | Bools | slice) -> "Outlines":
         return Outlines(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def turned_round(self) -> "Outlines":
+        """The same stations, each facing the other way."""
+        return replace(self, heading_x=-self.heading_x, heading_y=-self.heading_y)
 
     def vectors(self) -> Floats:
         """(n, 2 * STATIONS): the whole path as one vector."""
@@ -62,9 +71,9 @@ def outline(tracks: Trajectories, scale: Scale) -> Outlines:
         size = np.log(np.sqrt(tracks.height * np.sqrt(tracks.height * tracks.width)) / unit)
     size[~np.isfinite(size)] = np.nan
     points = np.array([tracks.x, tracks.y, tracks.elapsed_s, unit, size], dtype=np.float32)
-    stations = np.zeros((8, len(tracks), STATIONS))
+    stations = np.zeros((_COLUMNS, len(tracks), STATIONS))
     marks = np.zeros((3, len(tracks), STATIONS + 1))
-    knots = np.zeros((int(np.diff(tracks.offsets).max(initial=0)) + 2, 8))
+    knots = np.zeros((int(np.diff(tracks.offsets).max(initial=0)) + 2, _COLUMNS))
     steps_s, jitter = _step_and_jitter(points, tracks.offsets)
     observed, offsets = np.array(tracks.observed), np.array(tracks.offsets, dtype=np.int64)
     _outline_all(points, observed, offsets, steps_s, jitter, knots, stations, marks)
@@ -88,6 +97,8 @@ def outline(tracks: Trajectories, scale: Scale) -> Outlines:
         log_speed=np.where((trust > 0.5) & np.isfinite(speed), speed, np.nan).astype(np.float32),
         log_size=stations[_SIZE].astype(np.float32),
         stay_s=stations[_STAY].astype(np.float32),
+        spent_s=dt.astype(np.float32),
+        back_step=stations[_BACK].astype(np.float32),
         point=stations[_POINT].astype(np.int64),
         seen=seen,
     )
@@ -145,7 +156,7 @@ def _tie_knots(
         waited_s = time_s - points[2, previous]
         if k < 0 or (x - knots[k, _X]) ** 2 + (y - knots[k, _Y]) ** 2 > radius**2:
             k, members = k + 1, 0
-            for column in range(8):
+            for column in range(_COLUMNS):
                 knots[k, column] = 0.0
             knots[k, _GAP] = k > 0 and (i > previous + 1 or waited_s > GAP_STEPS * step_s)
             knots[k, _POINT] = i - start
@@ -153,6 +164,7 @@ def _tie_knots(
             knots[k, _STAY] += min(waited_s, GAP_STEPS * step_s)
             knots[k, _POINT] += 0.5 * (i - previous)
         members += 1
+        knots[k, _BACK] = max(knots[k, _BACK], _back_step(points, observed, start, end, i))
         knots[k, _X] += (x - knots[k, _X]) / members
         knots[k, _Y] += (y - knots[k, _Y]) / members
         knots[k, _TIME] += (time_s - knots[k, _TIME]) / members
@@ -162,6 +174,22 @@ def _tie_knots(
         dx, dy = knots[i, _X] - knots[i - 1, _X], knots[i, _Y] - knots[i - 1, _Y]
         knots[i, _ALONG] = knots[i - 1, _ALONG] + np.sqrt(dx * dx + dy * dy)
     return k + 1
+
+
+@kernel
+def _back_step(points: Floats, observed: Bools, start: int, end: int, i: int) -> float:
+    """By how much point i is farther from a point before and one after than they are apart."""
+    most = 0.0
+    for lag in (1, 2, 4):
+        a, b = i - lag, i + lag
+        if a < start or b >= end or not (observed[a] and observed[b]):
+            break
+        out = (points[0, i] - points[0, a]) ** 2 + (points[1, i] - points[1, a]) ** 2
+        back = (points[0, i] - points[0, b]) ** 2 + (points[1, i] - points[1, b]) ** 2
+        across = (points[0, a] - points[0, b]) ** 2 + (points[1, a] - points[1, b]) ** 2
+        if min(out, back) > across:
+            most = max(most, np.sqrt(min(out, back)) - np.sqrt(across))
+    return float(most / points[3, i])
 
 
 @kernel
@@ -178,7 +206,7 @@ def _place_stations(
         before = max(after - 1, 0)
         span = knots[after, _ALONG] - knots[before, _ALONG]
         share = (along - knots[before, _ALONG]) / span if span > 0 else 0.0
-        for column in range(8):
+        for column in range(_COLUMNS):
             value = knots[before, column] + share * (knots[after, column] - knots[before, column])
             if half % 2:
                 stations[column, track, half // 2] = value
@@ -186,9 +214,11 @@ def _place_stations(
                 marks[column, track, half // 2] = value
         if half % 2:
             stations[_GAP, track, half // 2] = knots[after, _GAP]
-            stations[_STAY, track, half // 2] = 0.0
+            stations[_STAY, track, half // 2] = stations[_BACK, track, half // 2] = 0.0
             stations[_ALONG, track, half // 2] = length
     for k in range(count):
         station = min(int(STATIONS * knots[k, _ALONG] / length), STATIONS - 1) if length else 0
-        if knots[k, _STAY] > stations[_STAY, track, station]:
-            stations[_STAY, track, station] = knots[k, _STAY]
+        for column in (_STAY, _BACK):
+            stations[column, track, station] = max(
+                stations[column, track, station], knots[k, column]
+            )

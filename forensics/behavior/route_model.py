@@ -1,76 +1,161 @@
-"""The default model: Dominant Sets finds routes, and tracks are judged against their members."""
+"""The default model: Dominant Sets finds routes, and tracks are judged against their members.
+
+Alvar's thesis calls a track normal if it could join a dominant set. That test rejects many normal
+tracks and cannot rank or explain, so we measure how a track differs from the members nearest to it.
+"""
 
 from dataclasses import astuple, dataclass, fields
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forensics.behavior.dominant_sets import cluster, sample
+from forensics.behavior.calibration import (
+    PRIORS,
+    learn_levels,
+    learn_threshold,
+    lowest_threshold,
+    strength,
+    surprises,
+)
+from forensics.behavior.dominant_sets import sample
+from forensics.behavior.findings import CODES, WORTH_A_WORD, find
 from forensics.behavior.model import Arrays
-from forensics.behavior.neighbors import find_neighbors
-from forensics.behavior.outlines import Outlines, outline
-from forensics.behavior.scale import Scale, learn_scale
-from forensics.records import Doubles, Integers, Texts
+from forensics.behavior.normality import Normality, batches, learn_normality
+from forensics.behavior.outlines import Outlines
+from forensics.behavior.scale import Scale
+from forensics.behavior.selection import halves, select
+from forensics.behavior.wording import explain, thin_history
+from forensics.records import Doubles
 from forensics.records.behavior import ModelSummary, Route, Trajectories, Verdicts
 from forensics.settings import BehaviorSettings
+
+THRESHOLD = 1.0
+"""Scores are in multiples of the camera's alarm level."""
+CALIBRATION_TRACKS = 5000
+NEAREST_SHOWN = 3
+PATH = list(PRIORS).index("path")
 
 
 @dataclass(frozen=True)
 class RouteModel:
-    """Scores a track by the distance of its path from the nearest members of routes."""
+    """Scores a track's path, speed, waits, turns, size and hour against the normal ones."""
 
-    scale: Scale
-    normal: Outlines
-    ids: Texts
-    routes: Integers
-    facts: Doubles
+    normality: Normality
+    levels: Doubles
+    alarm_strength: float
+    false_alarm_rate: float
 
     @classmethod
     def train(
         cls, trajectories: Trajectories, recorded_s_by_hour: Doubles, settings: BehaviorSettings
     ) -> Self:
-        scale = learn_scale(trajectories)
-        outlines = outline(trajectories, scale)
-        routes = cluster(outlines.vectors()) + 1
-        kept = np.flatnonzero((routes > 0) | (routes.max() == 0))
-        kept = kept[sample(len(kept), 800)]
-        facts = np.array([len(trajectories), settings.false_alarm_rate, 1.5])
-        return cls(scale, outlines[kept], trajectories.track_ids[kept], routes[kept], facts)
+        rate = settings.false_alarm_rate
+        normality, ordinary = learn_normality(trajectories, recorded_s_by_hour, rate)
+        whole = select(trajectories, ordinary[sample(len(ordinary), CALIBRATION_TRACKS)])
+        cues = normality.compare(whole).cues
+        levels = learn_levels(cues)
+        rare = select(trajectories, np.setdiff1d(np.arange(len(trajectories)), ordinary))
+        remote = surprises(normality.compare(rare).cues, levels)[PATH] > lowest_threshold(rate)
+        rare_share = remote.sum() / len(trajectories)
+        # The stated rate must also hold for tracks of which only half was seen.
+        alarm_strength = max(
+            learn_threshold(strength(surprises(measured, levels)), rate, rare_share)
+            for measured in (cues, normality.compare(halves(whole)).cues)
+        )
+        return cls(normality, levels, alarm_strength, rate)
 
     def judge(self, trajectories: Trajectories) -> Verdicts:
-        outlines = outline(trajectories, self.scale)
-        index = {name: i for i, name in enumerate(self.ids.tolist())}
-        own = np.array([index.get(name, -1) for name in trajectories.track_ids.tolist()], np.int64)
-        near = find_neighbors(outlines, self.normal, own)
-        score = np.nan_to_num(near.whole_distance[:, 2], posinf=0).astype(float)
-        odd = score > self.facts[2]
-        return Verdicts(
-            score,
-            odd,
-            ["low"] * len(score),
-            self.routes[near.whole[:, 0]],
-            [["unknown_path"] if flag else [] for flag in odd],
-            ["Left the usual paths." if flag else "Kept to the usual paths." for flag in odd],
-            outlines.point[np.arange(len(score)), near.misfit.argmax(axis=1)],
-            [self.ids[row[row >= 0][:3]].tolist() for row in near.whole],
+        parts = [self._judge_batch(batch) for batch in batches(trajectories)]
+        columns = zip(
+            *(vars(part).values() for part in parts or [self._judge_batch(trajectories)]),
+            strict=True,
         )
+        joined: list[Any] = [
+            list(chain(*column)) if isinstance(column[0], list) else np.concatenate(column)
+            for column in columns
+        ]
+        return Verdicts(*joined)
 
     def summary(self) -> ModelSummary:
-        routes = []
-        for number in np.unique(self.routes[self.routes > 0]).tolist():
-            members = self.routes == number
-            path = np.median([self.normal.x[members], self.normal.y[members]], axis=1).T
-            routes.append(Route(number, float(members.mean()), tuple(map(tuple, path.tolist()))))
-        tracks, rate, threshold = self.facts.tolist()
-        return ModelSummary(int(tracks), threshold, rate, "low", tuple(routes))
+        normality, tracks = self.normality, self._tracks
+        routes = tuple(
+            Route(
+                number=index + 1,
+                share=int(normality.route_tracks[index + 1]) / tracks,
+                path=tuple(zip(*path.reshape(2, -1).tolist(), strict=True)),
+                rare=bool(normality.route_rare[index]),
+            )
+            for index, path in enumerate(normality.route_paths)
+        )
+        return ModelSummary(tracks, THRESHOLD, self.false_alarm_rate, self._confidence, routes)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        rest = {"scale": np.array(astuple(self.scale)), "ids": self.ids, "routes": self.routes}
-        return vars(self.normal) | rest | {"facts": self.facts}
+        arrays = dict(vars(self.normality))
+        arrays["scale"] = np.array(astuple(self.normality.scale))
+        arrays |= {f"members.{name}": array for name, array in vars(arrays.pop("members")).items()}
+        alarm = np.array([self.alarm_strength, self.false_alarm_rate])
+        return arrays | {"levels": self.levels, "alarm": alarm}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        normal = Outlines(*(arrays[field.name] for field in fields(Outlines)))
-        scale = Scale(*arrays["scale"].tolist())
-        return cls(scale, normal, arrays["ids"], arrays["routes"], arrays["facts"])
+        normality = Normality(
+            Scale(*arrays["scale"].tolist()),
+            Outlines(*(arrays[f"members.{field.name}"] for field in fields(Outlines))),
+            *(arrays[field.name] for field in fields(Normality)[2:]),
+        )
+        return cls(normality, arrays["levels"], *arrays["alarm"].tolist())
+
+    @property
+    def _tracks(self) -> int:
+        return int(self.normality.route_tracks.sum())
+
+    @property
+    def _confidence(self) -> str:
+        """By the number of false alarms that the history could have shown."""
+        expected = self._tracks * min(self.false_alarm_rate, 0.01)
+        return "low" if expected < 2 else "medium" if expected < 10 else "high"
+
+    def _judge_batch(self, trajectories: Trajectories) -> Verdicts:
+        normality, count = self.normality, len(trajectories)
+        compared = normality.compare(trajectories)
+        levels = surprises(compared.cues, self.levels) / self.alarm_strength
+        route = normality.routes_of(compared)
+        on_rare = normality.is_rare(route)
+        path = levels[PATH]
+        # Rare routes have their own part of the false-alarm rate, so a noisy camera's raised
+        # alarm level does not shelter them.
+        path[on_rare] *= self.alarm_strength / lowest_threshold(self.false_alarm_rate)
+        route[(path > THRESHOLD) & ~on_rare] = 0
+        score = strength(levels)
+        flagged = score > THRESHOLD
+        found = find(normality, compared, levels, route, np.flatnonzero(score >= WORTH_A_WORD))
+
+        stations = np.array([compared.cues[name].station for name in PRIORS])
+        station = stations[levels.argmax(axis=0), np.arange(count)]
+        for row, of_track in found.items():
+            station[row] = of_track[0].station
+        shares = (normality.route_tracks / self._tracks).tolist()
+        boxed = bool(np.isfinite(normality.members.log_size).mean() >= 0.5)
+        ending = thin_history(self._tracks) if self._confidence == "low" else ""
+        ids = normality.member_ids.tolist()
+        return Verdicts(
+            score=score,
+            is_anomaly=flagged,
+            confidence=[self._confidence] * count,
+            route=route,
+            reasons=[
+                [CODES[finding.name] for finding in found[row]] if flag else []
+                for row, flag in enumerate(flagged.tolist())
+            ],
+            explanation=[
+                explain(found.get(row, []), flag, number, shares[number], boxed) + ending
+                for row, (flag, number) in enumerate(zip(flagged, route.tolist(), strict=True))
+            ],
+            oddest_point=compared.tracks.point[np.arange(count), station],
+            nearest_normal=[
+                [ids[member] for member in members if member >= 0][:NEAREST_SHOWN]
+                for members in compared.near.whole.tolist()
+            ],
+        )

@@ -1,0 +1,148 @@
+"""The tracks that a camera's other tracks are compared with, and the routes that they follow."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from forensics.behavior.cues import Cue, local_misfit, measure_cues
+from forensics.behavior.dominant_sets import nearest, sample
+from forensics.behavior.hours import company_by_hour, learn_hours
+from forensics.behavior.neighbors import Neighbors, find_neighbors
+from forensics.behavior.outlines import STATIONS, Outlines, outline
+from forensics.behavior.routes import SAME_WAY, find_routes
+from forensics.behavior.scale import Scale, learn_scale
+from forensics.behavior.selection import select
+from forensics.behavior.shapes import shapes
+from forensics.records import Bools, Doubles, Floats, Integers, Texts
+from forensics.records.behavior import Trajectories
+
+MOST_MEMBERS = 1200
+LEAST_PER_ROUTE = 8
+BUSY_SHARE = 0.015
+BATCH = 1024
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """n tracks set against the members."""
+
+    tracks: Outlines
+    own: Integers
+    """Each track's index among the members, or -1."""
+    near: Neighbors
+    cues: dict[str, Cue]
+
+
+@dataclass(frozen=True)
+class Normality:
+    """A sample of the tracks that are not on rare routes. Routes count from 1, and 0 is none."""
+
+    scale: Scale
+    members: Outlines
+    member_ids: Texts
+    member_routes: Integers
+    route_paths: Floats
+    """(routes, 2 * STATIONS)"""
+    route_rare: Bools
+    """(routes,)"""
+    route_tracks: Integers
+    """(routes + 1,) how many training tracks followed no route, route 1, and so on."""
+    route_back: Doubles
+    """(routes + 1,) how far each busy route turns back, in units."""
+    hours: Doubles
+
+    def compare(self, trajectories: Trajectories) -> Comparison:
+        tracks = outline(trajectories, self.scale)
+        index = {name: i for i, name in enumerate(self.member_ids.tolist())}
+        own = np.array([index.get(name, -1) for name in trajectories.track_ids.tolist()], np.int64)
+        near = find_neighbors(tracks, self.members, own)
+        company = company_by_hour(self.hours, trajectories.hours)
+        route_back = self.route_back[self.member_routes]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            cues = measure_cues(tracks, self.members, near, route_back, company)
+        return Comparison(tracks, own, near, cues)
+
+    def routes_of(self, compared: Comparison) -> Integers:
+        """The route that each track's neighbours vote for, or a rare one that lies nearer."""
+        vectors, whole = compared.tracks.vectors(), compared.near.whole
+        per_unit = 1 / (compared.tracks.unit.mean(axis=1) * STATIONS**0.5)
+        # Following a path tells lanes apart; sharing its ends tells a short route from a long one.
+        apart = np.linalg.norm(self.members.vectors()[whole] - vectors[:, None], axis=2)
+        apart *= per_unit[:, None]
+        voters = self.member_routes[whole]
+        weights = (voters > 0) / ((compared.near.whole_distance + 0.1) * (apart + 1)) ** 2
+        votes = ((voters[:, :, None] == voters[:, None]) * weights[:, None]).sum(axis=2)
+        route = voters[np.arange(len(voters)), votes.argmax(axis=1)] * (votes.max(axis=1) > 0)
+        if self.route_rare.any():
+            index, distance = nearest(vectors, self.route_paths[self.route_rare])
+            on_rare = distance * per_unit < np.minimum(apart.min(axis=1), SAME_WAY)
+            route[on_rare] = np.flatnonzero(self.route_rare)[index[on_rare]] + 1
+        return np.asarray(route)
+
+    def is_rare(self, route: Integers) -> Bools:
+        return np.append(False, self.route_rare)[route]
+
+    def against_flow(self, compared: Comparison, rows: Integers) -> Doubles:
+        """The share of each track's path that would fit if it faced the other way.
+
+        It is 0 unless that explains most of the track's misfit.
+        """
+        tracks = compared.tracks[rows]
+        turned = find_neighbors(tracks.turned_round(), self.members, compared.own[rows])
+        forward = np.nan_to_num(local_misfit(compared.tracks, compared.near)[rows]) ** 2
+        against = local_misfit(tracks, turned) ** 2 < forward / 3
+        explained = (forward * against).sum(axis=1) > 0.5 * forward.sum(axis=1)
+        return np.asarray(explained * against.sum(axis=1) / tracks.seen.sum(axis=1))
+
+
+def learn_normality(
+    trajectories: Trajectories, recorded_s_by_hour: Doubles, false_alarm_rate: float
+) -> tuple[Normality, Integers]:
+    """Also returns the rows of the tracks that are not on rare routes."""
+    scale = learn_scale(trajectories)
+    parts = [vars(outline(batch, scale)).values() for batch in batches(trajectories)]
+    tracks = Outlines(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
+    routing = find_routes(tracks, false_alarm_rate)
+    route = routing.route + 1
+    ordinary = np.flatnonzero(~np.append(False, routing.rare)[route])
+    members = ordinary[_members(route[ordinary])]
+    normality = Normality(
+        scale=scale,
+        members=tracks[members],
+        member_ids=trajectories.track_ids[members],
+        member_routes=route[members],
+        route_paths=routing.paths,
+        route_rare=routing.rare,
+        route_tracks=np.bincount(route),
+        route_back=_route_back(tracks[members], route[members], route.max()),
+        hours=learn_hours(trajectories.hours, recorded_s_by_hour),
+    )
+    return normality, ordinary
+
+
+def batches(trajectories: Trajectories) -> Iterator[Trajectories]:
+    """Pieces small enough for the working arrays to stay in the processor's cache."""
+    for start in range(0, len(trajectories), BATCH):
+        yield select(trajectories, np.arange(start, min(start + BATCH, len(trajectories))))
+
+
+def _route_back(members: Outlines, route: Integers, routes: int) -> Doubles:
+    """A few tracks that turn back at the same place make a set, but not a custom."""
+    back, usual = shapes(members).back.max(axis=1), np.zeros(routes + 1)
+    for number in range(1, routes + 1):
+        followers = back[route == number]
+        if len(followers) >= max(5, BUSY_SHARE * len(route)):
+            usual[number] = np.median(followers)
+    return usual
+
+
+def _members(route: Integers) -> Integers:
+    """A random sample, topped up so that chance leaves no quiet route without members."""
+    chosen = np.zeros(len(route), np.bool_)
+    chosen[sample(len(route), MOST_MEMBERS)] = True
+    for number in range(1, min(route.max(), MOST_MEMBERS // LEAST_PER_ROUTE) + 1):
+        followers = np.flatnonzero(route == number)
+        if chosen[followers].sum() < LEAST_PER_ROUTE:
+            chosen[followers[sample(len(followers), LEAST_PER_ROUTE)]] = True
+    return np.flatnonzero(chosen)
