@@ -6,17 +6,18 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from forensics.detection.ghosts import Verdict, verdict
+from forensics.detection.ghosts import Verdict, alike_within, verdict
 from forensics.detection.light import Light, local_light, overall_light, relit
 from forensics.detection.mixture import BATCH_WEIGHT, DOUBTFUL, LEAST_LUMA, Mixture
 from forensics.detection.outlines import Outline, outlines_of, smallest_area
 from forensics.detection.pictures import Picture, halved, median_picture, ranked
 from forensics.detection.shake import Steadier
-from forensics.records import Bytes
+from forensics.records import Bytes, Floats
 
 MARGIN = np.ones((7, 7), np.uint8)
-RESTLESS_SHARE = 0.3
-"""A pixel that differs between this share of successive samples belongs to something that sways."""
+PROPOSALS = 6
+RESTLESS_SHARE = 0.2
+"""What sways differs between this share of successive samples, in every quarter of the time."""
 SWAY_SHARE = 0.4
 FEWEST_FOR_UNREST = 12
 
@@ -34,13 +35,9 @@ class Background:
         cells = rough.cells()
         samples = [self._matched(sample, cells) for sample in samples]
         empty = median_picture(samples)
-        deviations = np.stack([cv2.absdiff(sample.luma, empty.luma) for sample in samples])
-        # The lower quartile, so that traffic is not taken for noise. It is a third of a deviation.
-        spread = cv2.blur(ranked(deviations, len(samples) // 4).astype(np.float32), (5, 5)) * 3
-        self.mixture = Mixture(empty, spread, _restless(samples), sensitivity)
+        self.mixture = Mixture(empty, _noise(samples), _restless(samples), sensitivity)
         self.gain = 1.0
-        self._uncover(samples)
-        self._uncover([self._matched(other, cells) for other in others])
+        self._uncover(samples + [self._matched(other, cells) for other in others])
 
     def _matched(self, picture: Picture, cells: Bytes, gain: float = 1.0) -> Picture:
         picture, _ = self.steadier.steady(picture)
@@ -48,26 +45,29 @@ class Background:
 
     def _uncover(self, pictures: Sequence[Picture]) -> None:
         """Take out of the background whatever stood there for most of the time, but not all."""
-        for index in range(len(pictures)):
-            # The median of three is free of passers-by.
-            start = min(max(index - 1, 0), max(len(pictures) - 3, 0))
-            if index in (0, len(pictures) - 1):
-                lasting = pictures[index]
-            else:
-                lasting = median_picture(pictures[start : start + 3])
-            ghosts = self._lasting(lasting)[Verdict.GHOST]
+        proposals: list[Picture] = []
+        for picture in pictures:
+            ghosts = self._lasting(picture)[Verdict.GHOST]
+            # One picture may show a flat thing passing over a marking. Two alike show the ground.
+            confirmed = [
+                ghost
+                for ghost in ghosts
+                if any(alike_within(ghost, picture, other) for other in proposals)
+            ]
+            if confirmed:
+                self.mixture.merge(picture, picture, _widened(confirmed, picture))
             if ghosts:
-                self.mixture.merge(lasting, lasting, _widened(ghosts, lasting))
+                proposals = [*proposals[-PROPOSALS:], picture]
 
     def _lasting(self, picture: Picture) -> dict[Verdict, list[Outline]]:
-        mask, top, _ = self.differences(picture, 1.0)
+        mask, _, top, _ = self.differences(picture, 1.0)
         found: dict[Verdict, list[Outline]] = {kind: [] for kind in Verdict}
         for outline in outlines_of(mask, self._least_area, top)[0] if mask.size else []:
             found[verdict(outline, picture, self.mixture.background)].append(outline)
         return found
 
-    def differences(self, picture: Picture, gain: float) -> tuple[Bytes, int, Light]:
-        """A mask of the rows that do not all fit, the first of those rows, and the light."""
+    def differences(self, picture: Picture, gain: float) -> tuple[Bytes, Bytes, int, Light]:
+        """Mask and evidence of the rows that do not all fit, the first of them, and the light."""
         cells = picture.cells()
         light = local_light(cells, self.mixture.cells, gain)
         evidence, rows = self.mixture.evidence(picture, cells, light)
@@ -75,7 +75,7 @@ class Background:
         if mask.size:
             _, binary = cv2.threshold(cv2.blur(mask, (3, 3)), DOUBTFUL, 255, cv2.THRESH_BINARY)
             mask = np.asarray(binary)
-        return mask, rows.start, light
+        return mask, evidence[rows], rows.start, light
 
     def update(self, batch: Sequence[Picture]) -> None:
         """Follow the scene to where it is in these frames, leaving objects out."""
@@ -83,7 +83,12 @@ class Background:
         lasting = median_picture(batch)
         found = self._lasting(lasting)
         weights = np.full_like(lasting.luma, round(255 * BATCH_WEIGHT))
-        if wrong := found[Verdict.GHOST] + found[Verdict.LIGHT]:
+        wrong = found[Verdict.LIGHT] + [
+            ghost
+            for ghost in found[Verdict.GHOST]
+            if any(alike_within(ghost, *pair) for pair in pairwise(batch))
+        ]
+        if wrong:
             weights |= _widened(wrong, lasting)
         if found[Verdict.OBJECT]:
             hulls = [np.asarray(cv2.convexHull(outline)) for outline in found[Verdict.OBJECT]]
@@ -98,19 +103,31 @@ def _widened(outlines: Sequence[Outline], picture: Picture) -> Bytes:
     return np.asarray(cv2.dilate(mask, MARGIN))
 
 
+def _noise(samples: Sequence[Picture]) -> Floats:
+    """The standard deviation of each pixel."""
+    if len(samples) < 2:
+        return np.zeros(samples[0].luma.shape, np.float32)
+    # Steps between samples leave out slow light, and their lower quartile leaves out traffic.
+    steps = np.stack([cv2.absdiff(one.luma, other.luma) for one, other in pairwise(samples)])
+    quartile = ranked(steps, len(steps) // 4).astype(np.float32)
+    return np.asarray(cv2.blur(quartile, (5, 5)) / np.float32(0.45))
+
+
 def _restless(samples: Sequence[Picture]) -> Bytes:
     """A mask of the places that are hardly ever the same twice, though nothing passes there."""
     rows, columns = samples[0].luma.shape
     if len(samples) < FEWEST_FOR_UNREST:
         return np.zeros((rows, columns), np.uint8)
-    often, fine, coarse = np.zeros((3, rows // 2, columns // 2), np.float32)
+    fine, coarse = np.zeros((2, rows // 2, columns // 2), np.float32)
+    changes = []
     for before, after in pairwise(halved(sample.luma) for sample in samples):
         step = cv2.subtract(after, before, dtype=cv2.CV_32F)
-        often += np.abs(step) > LEAST_LUMA
+        changes.append(np.abs(step) > LEAST_LUMA)
         fine += np.abs(step)
         coarse += np.abs(cv2.blur(step, (9, 9)))
     # Leaves only trade places, so their surroundings keep their mean. Traffic changes it.
     sways = cv2.blur(coarse, (9, 9)) < SWAY_SHARE * cv2.blur(fine, (9, 9))
-    sways &= cv2.blur(often, (3, 3)) > RESTLESS_SHARE * (len(samples) - 1)
+    for quarter in np.array_split(np.array(changes), 4):
+        sways &= cv2.blur(quarter.mean(axis=0, dtype=np.float32), (5, 5)) > RESTLESS_SHARE
     whole = cv2.resize(sways.astype(np.uint8), (columns, rows), interpolation=cv2.INTER_NEAREST)
     return np.asarray(cv2.dilate(whole, MARGIN))

@@ -8,9 +8,11 @@ import numpy as np
 
 from forensics.detection.background import Background
 from forensics.detection.foreground import Foreground
+from forensics.detection.ghosts import same_texture
 from forensics.detection.light import Light
 from forensics.detection.outlines import SPECK, outlines_of, smallest_area, watched
 from forensics.detection.pictures import CELL, Picture
+from forensics.detection.shadows import cut_shadows
 from forensics.detection.shots import Shot, find_shots
 from forensics.records import Doubles
 from forensics.records.frames import Frames
@@ -53,6 +55,8 @@ class LookAheadDetector:
         allowed = watched(self.settings.ignore, shape)
         background = self._learn(shot, window, context)
         times_s = window.times_s[shot.frames.start : shot.frames.stop]
+        # The outermost leaves swing beyond the place that is always in motion.
+        restless = np.asarray(cv2.dilate(background.mixture.restless, np.ones((21, 21), np.uint8)))
         gains = np.ones(len(times_s))
         due_s, usual_specks = -np.inf, 0.0
         for number, (index, time_s) in enumerate(zip(shot.frames, times_s.tolist(), strict=True)):
@@ -62,7 +66,7 @@ class LookAheadDetector:
                     background.update(batch)
                 due_s = time_s + BATCH_S
             picture, shift = background.steadier.steady(Picture.of(window, index))
-            mask, top, light = background.differences(picture, background.gain)
+            mask, evidence, top, light = background.differences(picture, background.gain)
             gains[number] = background.gain = light.gain
             self._note_patch(light, time_s)
             outlines, specks = [], 0
@@ -71,16 +75,21 @@ class LookAheadDetector:
                     mask &= allowed[top : top + len(mask)]
                 outlines, specks = outlines_of(mask, least_area, top)
                 if min(specks, 2 * usual_specks) >= SHOWER_SPECKS:
-                    solid = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, SPECK))
-                    outlines, _ = outlines_of(solid, least_area, top)
+                    mask = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, SPECK))
+                    outlines, _ = outlines_of(mask, least_area, top)
                     self._set_aside("weather", time_s, whole)
+                if cut_shadows(mask, evidence, outlines, top):
+                    outlines, _ = outlines_of(mask, least_area, top)
+                if light.uneven:
+                    empty = background.mixture.background
+                    outlines = [each for each in outlines if not same_texture(each, picture, empty)]
             usual_specks += (specks - usual_specks) / min(number + 1, 10)
             if shift != (0, 0):
                 limit = np.array(shape[::-1], np.int32) - 1
                 outlines = [
                     np.clip(each + np.array(shift, np.int32), 0, limit) for each in outlines
                 ]
-            yield Foreground(outlines, background.mixture.restless, fresh=number == 0)
+            yield Foreground(outlines, restless, fresh=number == 0)
         self.events += [
             Event("light_change", *span_s, np.array(whole, np.float32))
             for span_s in _light_steps(times_s, gains)

@@ -6,7 +6,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from forensics.detection.pictures import BLACK, NEUTRAL, WHITE, Picture, halved
+from forensics.detection.pictures import BLACK, WHITE, Picture, halved
 from forensics.records import Floats
 
 BLOCKS, BLOCK = (4, 6), 9
@@ -23,6 +23,7 @@ class Look:
     """The strength of the detail in each block."""
     brightness: float
     colorfulness: float
+    """How far colours lie from the commonest one, since infrared may be tinted."""
     sharpness: float
     """Fine edges over coarse ones."""
 
@@ -35,12 +36,12 @@ class Look:
         rows = picture.luma[::8]
         fine = cv2.norm(rows[:, 1:], rows[:, :-1], cv2.NORM_L2)
         coarse = cv2.norm(rows[:, 4:], rows[:, :-4], cv2.NORM_L2)
-        color = np.abs(picture.chroma[:, ::8, ::8].astype(np.int16) - NEUTRAL).sum(axis=0)
+        color = sum(np.abs(plane - _quantile(plane, 0.5)) for plane in picture.chroma[:, ::8, ::8])
         return cls(
             detail,
             np.sqrt(_block_means(detail * detail)),
-            max(_median(small[::2, ::2]) - BLACK, 0) + 8,
-            _median(color),
+            max(_quantile(small[::2, ::2], 0.5) - BLACK, 0) + 8,
+            _quantile(np.asarray(color), 0.7),
             fine / (coarse + 1),
         )
 
@@ -94,5 +95,6 @@ def _block_means(values: Floats) -> Floats:
     return np.asarray(cv2.resize(values, BLOCKS[::-1], interpolation=cv2.INTER_AREA))
 
 
-def _median(values: np.ndarray) -> float:
-    return float(np.partition(values.ravel(), values.size // 2)[values.size // 2])
+def _quantile(values: np.ndarray, share: float) -> float:
+    rank = int(share * values.size)
+    return float(np.partition(values.ravel(), rank)[rank])

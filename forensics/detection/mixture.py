@@ -25,8 +25,11 @@ LEAST_LUMA, LEAST_CHROMA = 11.0, 8.0
 """Smaller differences are within what compression does to a still picture."""
 SHADOW = 0.25
 """The share of its light that a pixel may lose, keeping its colour, and count as shaded."""
+DEEPEST_SHADOW = 0.25
+"""The share of its light that a pixel keeps in the hardest shadow."""
 DOUBTFUL = 100
-"""The evidence of a pixel that only just fails to fit. Evidence stops at twice this."""
+"""The evidence of a pixel that only just fails to fit. Evidence stops at twice this, and is
+odd where the pixel could be in a hard shadow."""
 GATE = 4
 """Side of a gate, in cells."""
 BATCH_WEIGHT = 0.4
@@ -41,12 +44,16 @@ class Mixture:
         self._luma = empty.luma.astype(np.float32)
         self._chroma = empty.chroma.astype(np.float32)
         self._variance = spread * spread
+        # A place that is never empty looks noisy. Only one that sways may be much noisier than most.
+        ceiling = 2 * max(LEAST_LUMA, DEVIATIONS * float(np.median(spread[::8, ::8]))) / DEVIATIONS
+        self._most_variance = np.where(restless, np.float32(255**2), np.float32(ceiling**2))
         self._surroundings = _surroundings(empty, restless)
         self._evidence = np.zeros_like(empty.luma)
         self._publish()
 
     def _publish(self) -> None:
         """Round the model to bytes, which is all that judging a frame needs."""
+        np.minimum(self._variance, self._most_variance, out=self._variance)
         self.background = Picture(_rounded(self._luma), _rounded(self._chroma))
         self.cells = self.background.cells()
         # Compression and the last of the shake show most at edges.
@@ -208,6 +215,7 @@ def _judge(
                 # Shade drains a little colour too, so strong colours get more room.
                 room = least_chroma + 0.15 * (abs(known_u) + abs(known_v))
                 colour = ((u - known_u) ** 2 + (v - known_v) ** 2) / (room * room)
+                shade_colour = abs(u - 0.6 * known_u) + abs(v - 0.6 * known_v) < 1.5 * room
                 sways = (
                     second[1, row, column] > 0
                     and abs(u - gain * (second[2, row, column] - NEUTRAL)) < second[3, row, column]
@@ -224,4 +232,5 @@ def _judge(
                         if sways:
                             off = seen - gain * (second[0, row, column] - FOOT)
                             misfit *= abs(off) >= second[1, row, column]
-                        evidence[y, x] = int(DOUBTFUL * min(misfit, 2.0))
+                        shaded = DEEPEST_SHADOW * known < seen < known and shade_colour
+                        evidence[y, x] = 2 * int(DOUBTFUL / 2 * min(misfit, 2.0)) + shaded

@@ -68,6 +68,15 @@ class Chains:
         spans_s = times_s[last] - times_s[first] + 2 * REST_S + 1
         axis_s = times_s + np.repeat(np.cumsum(spans_s) - spans_s - times_s[first], self.counts)
 
+        ahead = np.searchsorted(axis_s, axis_s + REST_S).clip(max=np.repeat(last, self.counts))
+        strides = np.zeros(len(boxes), np.float32)
+        for axis in (0, 1):
+            near = boxes[ahead, axis] - boxes[:, axis]
+            far = near + boxes[ahead, axis + 2] - boxes[:, axis + 2]
+            strides = np.maximum(strides, np.abs(near + far) / 2)
+        self.pace = np.maximum.reduceat(strides, first) / self.sizes
+        """The most that it moved within REST_S, in its own sizes."""
+
         def ends(at: Integers, inwards: int, end_rows: Integers, is_open: Bools) -> Ends:
             def shift(span_s: float) -> tuple[Doubles, Doubles]:
                 other = np.searchsorted(axis_s, axis_s[at] + inwards * span_s).clip(first, last)

@@ -11,6 +11,8 @@ from forensics.tracking.table import SegmentTable
 
 MOVING = 0.15
 """Usual heights a second."""
+LEAST_SIZE = 7.0
+"""Pixels. Anything smaller has no shape to go by."""
 UPRIGHT = 0.65
 """The widest that a person's box is, over its height."""
 
@@ -50,12 +52,12 @@ def _speed(table: SegmentTable, path: Path) -> float:
 def _kind(table: SegmentTable, chains: Chains, chain: int) -> str:
     stature, fill = chains.statures[chain], chains.fills[chain]
     aspect = chains.breadths[chain] / stature
-    among_people = table.perspective.aspect < UPRIGHT
-    if among_people and stature < 0.5:
+    among_people = table.perspective.aspect < (0.45 if table.perspective.fill > 0.72 else UPRIGHT)
+    if chains.sizes[chain] < LEAST_SIZE or (among_people and stature < 0.5):
         return "other"
-    if aspect < UPRIGHT:
+    # People leave gaps beside their heads and between their legs. A vehicle fills its box.
+    if aspect < (0.45 if fill > 0.72 else UPRIGHT):
         return "person"
-    # People side by side leave gaps between heads and legs. A vehicle fills its box.
     if among_people and fill < 0.62:
         return "group" if stature > 0.85 else "other"
-    return "vehicle" if fill > 0.5 else "other"
+    return "vehicle" if fill > 0.5 and (chains.masses[chain] > 1.5 or not among_people) else "other"

@@ -109,11 +109,14 @@ def _path(table: SegmentTable, route: Route, parts: list[Floats]) -> Path:
     observed = np.zeros(len(everywhere), bool)
     observed[at] = np.repeat(route.alone, table.counts[route.rows])
     boxes = np.column_stack([np.interp(everywhere, at, column) for column in known.T])
-    boxes = _smoothed(boxes.astype(np.float32), frame_s, table.size)
+    boxes = _smoothed(table, boxes.astype(np.float32), frame_s)
     return Path(np.interp(everywhere, at, known_s), boxes, observed)
 
 
-def _smoothed(boxes: Floats, frame_s: float, size: tuple[int, int]) -> Floats:
+def _smoothed(table: SegmentTable, boxes: Floats, frame_s: float) -> Floats:
+    # What crosses its own length in a moment also changes shape in a moment.
+    steps = np.abs(np.diff(centres(boxes), axis=0)).max(axis=1) / boxes[1:, 2:].max(axis=1)
+    frame_s = max(frame_s, float(steps.mean()) if len(steps) else 0.0)
     reach = min(round(SHAPE_S / 2 / frame_s), len(boxes) - 1)
     if reach < 1:
         return boxes
@@ -129,16 +132,21 @@ def _smoothed(boxes: Floats, frame_s: float, size: tuple[int, int]) -> Floats:
 
     # When part of an object is hidden, the edge that kept its course is the true one.
     boxes = boxes.copy()
-    top, height = boxes[:, 1], boxes[:, 3]
-    usual = median_filter(height, 2 * reach + 1, mode="nearest")
-    usual_top = median_filter(padded(top), 2 * reach + 1)[reach:-reach]
-    odd = (np.abs(height - usual) > 0.12 * usual) & ~at_border(boxes, size)
-    by_foot = odd & (np.abs(top + height - usual - usual_top) < np.abs(top - usual_top))
-    top[by_foot] += (height - usual)[by_foot]
-    height[odd] = usual[odd]
+    whole = ~at_border(boxes, table.size)
+    if np.count_nonzero(whole) > 2 * reach:
+        steps_in = np.arange(len(boxes))
+        for axis, leeway in ((0, 0.4), (1, 0.12)):
+            near, extent = boxes[:, axis], boxes[:, axis + 2]
+            usual = median_filter(extent[whole], 2 * reach + 1, mode="mirror")
+            usual = np.interp(steps_in, steps_in[whole], usual)
+            odd = (np.abs(extent - usual) > leeway * usual) & whole
+            course = np.interp(steps_in, steps_in[~odd], near[~odd]) if (~odd).any() else near
+            far_kept = odd & (np.abs(near + extent - usual - course) < np.abs(near - course))
+            near[far_kept] += (extent - usual)[far_kept]
+            extent[odd] = usual[odd]
 
     extents = np.maximum(blurred(boxes[:, 2:], SIZE_SMOOTHING_S), 1)
     middles = blurred(centres(boxes), PLACE_SMOOTHING_S)
-    limit = np.array(size, np.float32)
+    limit = np.array(table.size, np.float32)
     low = (middles - extents / 2).clip(0, limit - 1)
     return np.hstack([low, (middles + extents / 2).clip(low + 1, limit) - low], dtype=np.float32)

@@ -56,8 +56,8 @@ class SegmentTable:
         """Fitted to what travels, as often as it travels: clocks and leaves have no say."""
         start, end = self.boxes[self.first], self.boxes[self.last]
         travel = np.linalg.norm(centres(end) - centres(start), axis=1)
-        moving = np.flatnonzero((travel > 0.5 * np.sqrt(areas(start))) & (self.counts >= 4))
-        rows = moving if len(moving) else np.arange(len(self))
+        travel *= (self.counts >= 4) * (self.unrest < 0.5) / np.sqrt(areas(start))
+        rows = np.flatnonzero(travel >= min(1.0, travel.max() / 2))
         fills = np.repeat(self.fills[rows], self.counts[rows])
         return Perspective.fit(self.boxes[self.points(rows)], fills, self.size)
 

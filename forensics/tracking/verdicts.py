@@ -4,14 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from forensics.records import Floats, Texts
+from forensics.records import Bools, Doubles, Floats, Texts
 from forensics.records.motion import Event, Track
-from forensics.tracking.boxes import shared_areas
+from forensics.tracking.appearance import hellinger
+from forensics.tracking.boxes import centres, shared_areas
 from forensics.tracking.chains import Chains
-from forensics.tracking.table import SegmentTable
+from forensics.tracking.table import SegmentTable, pairs_within
 
 VISIT, STILL = "visit", "still"
 BRIEFEST_S = 0.45
+LARGE, SIZEABLE = 0.15, 0.05
+"""An object's size as a share of the picture's."""
+WRAP_S = 0.8
 LEFT_S = 8.0
 """Something must lie this long to count as left, or as taken."""
 HANDLING_S = 3.0
@@ -20,28 +24,62 @@ HANDLING_S = 3.0
 
 def verdicts(table: SegmentTable, chains: Chains) -> Texts:
     """VISIT, STILL, or the kind of nuisance, for each chain."""
-    span_s = chains.finishes.times_s - chains.starts.times_s
-    large = chains.sizes > 0.15 * np.sqrt(table.size[0] * table.size[1])
+    starts, finishes = chains.starts, chains.finishes
+    span_s = finishes.times_s - starts.times_s
+    share = chains.sizes / np.sqrt(table.size[0] * table.size[1])
+    large, sizeable = share > LARGE, share > SIZEABLE
     full_size = (chains.statures > 0.7) & (chains.masses > 0.5)
-    sizeable = chains.sizes > 0.05 * np.sqrt(table.size[0] * table.size[1])
     solid = chains.fills > 0.3
     steady = chains.seen_s > 0.4 * span_s
-    crosses = chains.starts.outside | chains.finishes.outside
-    brief = chains.seen_s < np.where(large & solid & (chains.counts > 2), 0.25, BRIEFEST_S)
-    # Small things must go further, since a flicker shifts them by much of their size.
-    far = chains.travel > np.where(full_size | sizeable | crosses, 0.6, 1.5)
-    far &= (chains.travel * chains.sizes > 0.02 * table.size[1]) & (steady | (chains.seen_s > 2))
-    far &= (chains.masses > 0.25) | (chains.travel > 3) | sizeable | crosses
+    crosses = starts.outside | finishes.outside
+    net = np.linalg.norm(centres(finishes.boxes) - centres(starts.boxes), axis=1) / chains.sizes
+
+    # Small things must go further, and get somewhere: a flicker shifts them by their own size.
+    goes = np.where(
+        sizeable | crosses | (full_size & (share > SIZEABLE / 2)),
+        chains.travel > 0.6,
+        ((chains.travel > 1.5) & (net > 0.7 * chains.travel)) | (chains.travel > 5),
+    )
+    goes &= (chains.pace > 0.4) & (steady | (chains.seen_s > 2))
+    goes &= chains.travel * chains.sizes > 0.02 * table.size[1]
+    goes &= (chains.masses > 0.25) | (chains.travel > 3) | sizeable | crosses
     # At a frame a second or less, one sighting may be all that there is of a visit.
     glimpsed = (chains.counts <= 2) & (chains.seen_s >= 0.9 * chains.counts) & sizeable & solid
-    present = (large | (full_size & sizeable)) & solid & (chains.seen_s > 1.5) & steady
+    upright = (chains.breadths < 0.8 * chains.statures) & full_size & (chains.statures < 1.5)
+    present = (large | (upright & sizeable)) & solid & (chains.seen_s > 1.5) & steady
+    distinct = (share > 1.5 * SIZEABLE) & (chains.fills > 0.45) & (chains.seen_s > 0.8 * span_s)
     tests = {
-        "swaying": (chains.unrest > 0.5) & (chains.travel < 5) & ~large,
-        "brief": brief,
-        VISIT: far | glimpsed | present,
+        "swaying": (chains.unrest > 0.5)
+        & ~(distinct & goes)
+        & ~((net > 5) & (chains.seen_s > 1.5)),
+        "brief": chains.seen_s < np.where(large & solid & (chains.counts > 2), 0.25, BRIEFEST_S),
+        "wrapped": _wrapped(table, chains, span_s),
+        VISIT: goes | glimpsed | present,
         STILL: (chains.seen_s > LEFT_S) & steady,
     }
     return np.select(list(tests.values()), list(tests), "flicker")
+
+
+def _wrapped(table: SegmentTable, chains: Chains, span_s: Doubles) -> Bools:
+    """Which chains are only the end of another's path, shown again at the opposite side.
+
+    A panoramic lens, or a picture that has slipped its synchronization, joins left to right.
+    """
+    starts, finishes, width = chains.starts, chains.finishes, table.size[0]
+    leaving, coming = np.flatnonzero(finishes.outside), np.flatnonzero(starts.outside)
+    together_s = np.full(len(leaving), 2 * WRAP_S)
+    pairs = pairs_within(finishes.times_s[leaving] - WRAP_S, starts.times_s[coming], together_s, 20)
+    earlier, later = leaving[pairs[0]], coming[pairs[1]]
+    apart = np.abs(centres(starts.boxes[later]) - centres(finishes.boxes[earlier]))
+    same = (apart[:, 0] > 0.9 * width) & (apart[:, 1] < chains.sizes[later])
+    same &= hellinger(chains.signatures[earlier], chains.signatures[later]) < 0.35
+    same &= np.abs(np.log(chains.sizes[later] / chains.sizes[earlier])) < 0.35
+    stub = (span_s < 2) & (chains.travel * chains.sizes < 0.2 * width)
+    stub &= ~(starts.outside & finishes.outside)
+    wrapped = np.zeros(len(chains), bool)
+    for one, other in ((earlier[same], later[same]), (later[same], earlier[same])):
+        wrapped[one[stub[one] & (span_s[other] > 2)]] = True
+    return wrapped
 
 
 def handled(chains: Chains, still: Sequence[int], tracks: Sequence[Track]) -> list[list[Event]]:
