@@ -1,0 +1,1 @@
+"""Measure masks, tracks and anomaly scores against their truth."""
