@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from forensics.detection.ghosts import Verdict, alike_within, verdict
 from forensics.detection.light import Light, local_light, overall_light, relit
@@ -12,7 +13,7 @@ from forensics.detection.mixture import BATCH_WEIGHT, DOUBTFUL, LEAST_LUMA, Mixt
 from forensics.detection.outlines import Outline, outlines_of, smallest_area
 from forensics.detection.pictures import Picture, halved, median_picture, ranked
 from forensics.detection.shake import Steadier
-from forensics.records import Bytes, Floats
+from forensics.records import Bools, Bytes, Floats
 
 MARGIN = np.ones((7, 7), np.uint8)
 PROPOSALS = 6
@@ -31,13 +32,18 @@ class Background:
         """Start from the median of `samples`. `others` may show what those never uncover."""
         self._least_area = smallest_area(samples[0].luma.shape, sensitivity)
         rough = median_picture(samples[:: max(1, len(samples) // 5)])
-        self.steadier = Steadier(rough.luma)
+        # The median of a shaking view is a blur, so the first pictures are laid over a single one.
+        self.steadier = Steadier(samples[len(samples) // 2].luma)
         cells = rough.cells()
+        shaky = sum(self.steadier.steady(each)[1] != (0, 0) for each in samples[::3]) > 2
         samples = [self._matched(sample, cells) for sample in samples]
         empty = median_picture(samples)
-        self.mixture = Mixture(empty, _noise(samples), _restless(samples), sensitivity)
+        self.steadier = Steadier(empty.luma)
+        others = [self._matched(other, cells) for other in others]
+        restless = _restless(samples, others)
+        self.mixture = Mixture(empty, _noise(samples), restless, shaky, sensitivity)
         self.gain = 1.0
-        self._uncover(samples + [self._matched(other, cells) for other in others])
+        self._uncover(samples + others)
 
     def _matched(self, picture: Picture, cells: Bytes, gain: float = 1.0) -> Picture:
         picture, _ = self.steadier.steady(picture)
@@ -113,21 +119,37 @@ def _noise(samples: Sequence[Picture]) -> Floats:
     return np.asarray(cv2.blur(quartile, (5, 5)) / np.float32(0.45))
 
 
-def _restless(samples: Sequence[Picture]) -> Bytes:
+def _restless(samples: Sequence[Picture], others: Sequence[Picture]) -> Bytes:
     """A mask of the places that are hardly ever the same twice, though nothing passes there."""
     rows, columns = samples[0].luma.shape
     if len(samples) < FEWEST_FOR_UNREST:
         return np.zeros((rows, columns), np.uint8)
-    fine, coarse = np.zeros((2, rows // 2, columns // 2), np.float32)
-    changes = []
-    for before, after in pairwise(halved(sample.luma) for sample in samples):
-        step = cv2.subtract(after, before, dtype=cv2.CV_32F)
-        changes.append(np.abs(step) > LEAST_LUMA)
-        fine += np.abs(step)
-        coarse += np.abs(cv2.blur(step, (9, 9)))
-    # Leaves only trade places, so their surroundings keep their mean. Traffic changes it.
-    sways = cv2.blur(coarse, (9, 9)) < SWAY_SHARE * cv2.blur(fine, (9, 9))
-    for quarter in np.array_split(np.array(changes), 4):
-        sways &= cv2.blur(quarter.mean(axis=0, dtype=np.float32), (5, 5)) > RESTLESS_SHARE
-    whole = cv2.resize(sways.astype(np.uint8), (columns, rows), interpolation=cv2.INTER_NEAREST)
+    steps = _steps(samples)
+    sways = np.ones(steps[0].shape, bool)
+    for start in range(4):
+        sways &= _often(steps[start * len(steps) // 4 : (start + 1) * len(steps) // 4])
+    if sways.any():
+        # Leaves only trade places, so their surroundings keep their mean. Traffic changes it.
+        fine, coarse = np.zeros((2, *sways.shape), np.float32)
+        for step in steps:
+            fine += np.abs(step)
+            coarse += np.abs(cv2.blur(step, (9, 9)))
+        sways &= cv2.blur(coarse, (9, 9)) < SWAY_SHARE * cv2.blur(fine, (9, 9))
+    if sways.any() and len(others) > 4:
+        # Someone who fidgets through the whole window was not there long before and long after.
+        steps = _steps(others)
+        sways &= _often(steps[: len(steps) // 2]) & _often(steps[len(steps) // 2 :])
+    whole = cv2.resize(sways.view(np.uint8), (columns, rows), interpolation=cv2.INTER_NEAREST)
     return np.asarray(cv2.dilate(whole, MARGIN))
+
+
+def _steps(pictures: Sequence[Picture]) -> list[NDArray[np.int16]]:
+    halves = (halved(picture.luma).astype(np.int16) for picture in pictures)
+    return [after - before for before, after in pairwise(halves)]
+
+
+def _often(steps: Sequence[NDArray[np.int16]]) -> Bools:
+    count = np.zeros(steps[0].shape, np.float32)
+    for step in steps:
+        count += np.abs(step) > int(LEAST_LUMA)
+    return np.asarray(cv2.blur(count, (5, 5)) > RESTLESS_SHARE * len(steps))

@@ -14,7 +14,7 @@ from forensics.detection.outlines import SPECK, outlines_of, smallest_area, watc
 from forensics.detection.pictures import CELL, Picture
 from forensics.detection.shadows import cut_shadows
 from forensics.detection.shots import Shot, find_shots
-from forensics.records import Doubles
+from forensics.records import Bytes, Doubles
 from forensics.records.frames import Frames
 from forensics.records.motion import Event, Nuisance
 from forensics.settings import AnalysisSettings
@@ -73,6 +73,8 @@ class LookAheadDetector:
             if mask.size:
                 if allowed is not None:
                     mask &= allowed[top : top + len(mask)]
+                if shift != (0, 0):
+                    _clear_rim(mask, top, shape[0], int(max(map(abs, shift))) + 2)
                 outlines, specks = outlines_of(mask, least_area, top)
                 if min(specks, 2 * usual_specks) >= SHOWER_SPECKS:
                     mask = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, SPECK))
@@ -87,7 +89,7 @@ class LookAheadDetector:
             if shift != (0, 0):
                 limit = np.array(shape[::-1], np.int32) - 1
                 outlines = [
-                    np.clip(each + np.array(shift, np.int32), 0, limit) for each in outlines
+                    np.clip(each + np.rint(shift).astype(np.int32), 0, limit) for each in outlines
                 ]
             yield Foreground(outlines, restless, fresh=number == 0)
         self.events += [
@@ -114,6 +116,12 @@ class LookAheadDetector:
 
     def _set_aside(self, why: str, time_s: float, box: tuple[int, ...]) -> None:
         self.nuisance.append(Nuisance(why, time_s, time_s, np.array(box, np.float32)))
+
+
+def _clear_rim(mask: Bytes, top: int, height: int, rim: int) -> None:
+    """Forget the edge of a steadied picture, part of which the camera did not see."""
+    mask[:, :rim] = mask[:, -rim:] = 0
+    mask[: max(rim - top, 0)] = mask[max(height - rim - top, 0) :] = 0
 
 
 def _batch(times_s: Doubles, start_s: float) -> list[int]:

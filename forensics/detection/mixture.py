@@ -38,13 +38,16 @@ BATCH_WEIGHT = 0.4
 class Mixture:
     """The model of one view."""
 
-    def __init__(self, empty: Picture, spread: Floats, restless: Bytes, sensitivity: float) -> None:
+    def __init__(
+        self, empty: Picture, spread: Floats, restless: Bytes, shaky: bool, sensitivity: float
+    ) -> None:
         self.restless = restless
         self._sensitivity = sensitivity
+        self._edge_share = 0.45 if shaky else 0.2
         self._luma = empty.luma.astype(np.float32)
         self._chroma = empty.chroma.astype(np.float32)
         self._variance = spread * spread
-        # A place that is never empty looks noisy. Only one that sways may be much noisier than most.
+        # A place that is never empty looks noisy. Only one that sways may be very noisy.
         ceiling = 2 * max(LEAST_LUMA, DEVIATIONS * float(np.median(spread[::8, ::8]))) / DEVIATIONS
         self._most_variance = np.where(restless, np.float32(255**2), np.float32(ceiling**2))
         self._surroundings = _surroundings(empty, restless)
@@ -60,7 +63,11 @@ class Mixture:
         edges = cv2.morphologyEx(self.background.luma, cv2.MORPH_GRADIENT, np.ones((3, 3), "u1"))
         self._tolerance = np.empty_like(self.background.luma)
         _tolerances(
-            self._variance.ravel(), edges.ravel(), self._sensitivity, self._tolerance.ravel()
+            self._variance.ravel(),
+            edges.ravel(),
+            self._edge_share,
+            self._sensitivity,
+            self._tolerance.ravel(),
         )
         self._cell_tolerance = Picture(self._tolerance, self.background.chroma).cells()[0]
 
@@ -118,11 +125,13 @@ def _surroundings(empty: Picture, restless: Bytes) -> Bytes:
 
 
 @kernel
-def _tolerances(variance: Floats, edges: Bytes, sensitivity: float, out: Bytes) -> None:
+def _tolerances(
+    variance: Floats, edges: Bytes, edge_share: float, sensitivity: float, out: Bytes
+) -> None:
     scale = np.float32(1 / sensitivity)
     for index in range(len(out)):
         noise = max(np.float32(DEVIATIONS) * np.sqrt(variance[index]), np.float32(LEAST_LUMA))
-        tolerance = max(noise, np.float32(0.2) * np.float32(edges[index])) * scale
+        tolerance = max(noise, np.float32(edge_share) * np.float32(edges[index])) * scale
         out[index] = np.int32(min(tolerance + np.float32(1), np.float32(255)))
 
 

@@ -1,7 +1,7 @@
 """Undo the trembling of a camera on a pole.
 
-The shift is found on a few hundred strong edges: a walk to the best whole pixel, then one robust
-step of Lucas and Kanade (1981). Turning and zooming are not modelled.
+The shift is found on a few hundred strong edges: a search for the best whole pixel, then robust
+steps of Lucas and Kanade (1981). Turning and zooming are not modelled.
 """
 
 import cv2
@@ -11,7 +11,7 @@ from forensics.detection.pictures import BLACK, Picture
 from forensics.kernels import kernel
 from forensics.records import Bytes, Floats, Integers
 
-REACH = 8
+REACH = 6
 """The largest shift followed, in pixels. A larger one is a moved camera."""
 SMALLEST_SHIFT = 0.25
 FEWEST_EDGES = 40
@@ -25,6 +25,8 @@ class Steadier:
         across = cv2.Sobel(reference, cv2.CV_32F, 1, 0, scale=1 / 8)
         down = cv2.Sobel(reference, cv2.CV_32F, 0, 1, scale=1 / 8)
         places = np.concatenate([_strongest(np.abs(across)), _strongest(np.abs(down))])
+        # Scattered, so that the first few are a fair sample of the picture.
+        places = places[np.argsort(np.arange(len(places)) * 0.618 % 1, kind="stable")]
         rows, columns = places.T
         self._places = places
         self._edges = np.stack(
@@ -33,15 +35,15 @@ class Steadier:
         # Edges in a few tiles only may all belong to one moving object.
         self._usable = len(places) >= max(FEWEST_EDGES, TILES * TILES // 2)
 
-    def steady(self, picture: Picture) -> tuple[Picture, tuple[int, int]]:
-        """The picture moved back into place, and the whole pixels (x, y) by which it was off."""
+    def steady(self, picture: Picture) -> tuple[Picture, tuple[float, float]]:
+        """The picture moved back into place, and the pixels (x, y) by which it was off."""
         if not self._usable:
             return picture, (0, 0)
         x, y = _shift(picture.luma, self._places, self._edges)
         if max(abs(x), abs(y)) < SMALLEST_SHIFT:
             return picture, (0, 0)
         chroma = np.stack([_moved(plane, x / 2, y / 2) for plane in picture.chroma])
-        return Picture(_moved(picture.luma, x, y), chroma), (round(x), round(y))
+        return Picture(_moved(picture.luma, x, y), chroma), (x, y)
 
 
 def _moved(plane: Bytes, x: float, y: float) -> Bytes:
@@ -72,46 +74,57 @@ def _shift(luma: Bytes, places: Integers, edges: Floats) -> tuple[float, float]:
         known += edges[index, 0] - BLACK
     gain = known / max(seen, 1.0)
 
-    x = y = 0
-    unmoved = least = np.inf
-    for attempt in range(REACH // 2):
-        from_x, from_y = x, y
-        # The eight neighbours first: a steady camera needs no more.
-        for step in range(25):
-            step_x, step_y = (step + 2) % 5 - 2, (step // 5 + 2) % 5 - 2
-            if max(abs(step_x), abs(step_y)) == 2 and least < 6 * len(places):
-                continue
-            error = 0.0
-            for index in range(len(places)):
-                value = luma[places[index, 0] + from_y + step_y, places[index, 1] + from_x + step_x]
-                error += min(abs((value - BLACK) * gain + BLACK - edges[index, 0]), 30.0)
-            if attempt == 0 and step == 0:
-                unmoved = error
-                if error < 2 * len(places):
-                    return 0.0, 0.0
-            if error < least:
-                least, x, y = error, from_x + step_x, from_y + step_y
-        if x == from_x and y == from_y:
-            break
-    if least > 0.95 * unmoved:
-        x = y = 0
-    if least > 20 * len(places):
+    whole_x = whole_y = 0
+    unmoved = least = _error(luma, places, edges, gain, whole_x, whole_y, np.inf)
+    if unmoved < 2 * len(places):
+        return 0.0, 0.0
+    for step in range((2 * REACH + 1) ** 2 if unmoved > 5 * len(places) else 0):
+        # From the middle outwards, since a good early fit cuts the later tries short.
+        step_y, step_x = divmod(step, 2 * REACH + 1)
+        step_x = (step_x + 1) // 2 * (1 - 2 * (step_x % 2))
+        step_y = (step_y + 1) // 2 * (1 - 2 * (step_y % 2))
+        error = _error(luma, places, edges, gain, step_x, step_y, least / len(places))
+        if error < least:
+            least, whole_x, whole_y = error, step_x, step_y
+    if least > 22 * len(places):
         return 0.0, 0.0
 
-    xx = xy = yy = along_x = along_y = 0.0
+    x, y = float(whole_x), float(whole_y)
+    for _ in range(3):
+        left, top = int(np.floor(x)), int(np.floor(y))
+        right, lower = x - left, y - top
+        xx = yy = 1.0
+        xy = along_x = along_y = 0.0
+        for index in range(len(places)):
+            row, column = places[index, 0] + top, places[index, 1] + left
+            above = (1 - right) * luma[row, column] + right * luma[row, column + 1]
+            below = (1 - right) * luma[row + 1, column] + right * luma[row + 1, column + 1]
+            residual = (above + lower * (below - above) - BLACK) * gain + BLACK - edges[index, 0]
+            across, down = edges[index, 1], edges[index, 2]
+            steepness = across * across + down * down
+            if residual * residual < steepness + 25:
+                xx += across * across / steepness
+                xy += across * down / steepness
+                yy += down * down / steepness
+                along_x += across * residual / steepness
+                along_y += down * residual / steepness
+        determinant = xx * yy - xy * xy
+        x -= 0.8 * (yy * along_x - xy * along_y) / determinant
+        y -= 0.8 * (xx * along_y - xy * along_x) / determinant
+        if not max(abs(x - whole_x), abs(y - whole_y)) < 1:
+            return float(whole_x), float(whole_y)
+    return x, y
+
+
+@kernel
+def _error(
+    luma: Bytes, places: Integers, edges: Floats, gain: float, x: int, y: int, usual: float
+) -> float:
+    """The misfit at a shift, or infinity as soon as it is plainly above the usual for each edge."""
+    error = 0.0
     for index in range(len(places)):
         value = luma[places[index, 0] + y, places[index, 1] + x]
-        residual = (value - BLACK) * gain + BLACK - edges[index, 0]
-        across, down = edges[index, 1], edges[index, 2]
-        steepness = across * across + down * down
-        if residual * residual < steepness + 25:
-            xx += across * across / steepness
-            xy += across * down / steepness
-            yy += down * down / steepness
-            along_x += across * residual / steepness
-            along_y += down * residual / steepness
-    determinant = (xx + 1) * (yy + 1) - xy * xy
-    return (
-        x - ((yy + 1) * along_x - xy * along_y) / determinant,
-        y - ((xx + 1) * along_y - xy * along_x) / determinant,
-    )
+        error += min(abs((value - BLACK) * gain + BLACK - edges[index, 0]), 30.0)
+        if error > usual * (index + 30):
+            return np.inf
+    return error

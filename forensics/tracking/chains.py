@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter
 
 from forensics.records import Bools, Doubles, Floats, Integers
 from forensics.tracking.appearance import signatures
@@ -12,6 +13,7 @@ from forensics.tracking.table import SegmentTable
 PACE_S = 1.0
 """Velocity at an end is measured over this long."""
 REST_S = 3.0
+DOOR_GRID = 24
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Ends:
     """The time over which the velocity was measured."""
     outside: Bools
     """Whether the object comes in, or goes out, over the border there."""
+    doorway: Bools
+    """Whether many others start or finish at the same place."""
     resting: Bools
     open: Bools
     """Whether it is only the looking that starts or stops there."""
@@ -77,6 +81,16 @@ class Chains:
         self.pace = np.maximum.reduceat(strides, first) / self.sizes
         """The most that it moved within REST_S, in its own sizes."""
 
+        # The ends of long paths mark doors, and the far end of a street.
+        walked = (self.travel > 2) & (self.seen_s > 2)
+        termini = np.r_[
+            first[walked & ~table.open_start[rows[heads]]],
+            last[walked & ~table.open_end[rows[heads + lengths - 1]]],
+        ]
+        visits = np.zeros((DOOR_GRID, DOOR_GRID))
+        np.add.at(visits, _grid_cells(boxes[termini], table.size), 1)
+        busy = uniform_filter(visits, 3, mode="constant") * 9 > max(4.5, 0.04 * len(termini))
+
         def ends(at: Integers, inwards: int, end_rows: Integers, is_open: Bools) -> Ends:
             def shift(span_s: float) -> tuple[Doubles, Doubles]:
                 other = np.searchsorted(axis_s, axis_s[at] + inwards * span_s).clip(first, last)
@@ -94,6 +108,7 @@ class Chains:
                 moved / np.maximum(measured_s, 1e-3)[:, None],
                 measured_s,
                 at_border(boxes[at], table.size) & (outwards.sum(axis=1) > 0) & ~is_open[end_rows],
+                busy[_grid_cells(boxes[at], table.size)] & ~is_open[end_rows],
                 (np.linalg.norm(drift, axis=1) < 0.2 * self.sizes) & (rested_s > 0.6 * REST_S),
                 is_open[end_rows],
             )
@@ -103,6 +118,11 @@ class Chains:
 
     def __len__(self) -> int:
         return len(self.members)
+
+
+def _grid_cells(boxes: Floats, size: tuple[int, int]) -> tuple[Integers, Integers]:
+    cells = (centres(boxes) / size * DOOR_GRID).astype(np.int64).clip(0, DOOR_GRID - 1)
+    return cells[:, 0], cells[:, 1]
 
 
 def _travel(boxes: Floats, first: Integers, axis: int) -> Floats:

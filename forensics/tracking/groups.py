@@ -5,13 +5,15 @@ from collections import defaultdict
 import numpy as np
 
 from forensics.records import Integers
-from forensics.tracking.boxes import areas, shared_areas
+from forensics.tracking.boxes import areas, at_border, shared_areas
 from forensics.tracking.table import SegmentTable, pairs_within
 
 WHOLE = 0.4
 """The least mass of an object rather than a piece of one."""
 CROWDED = 1.35
 """A group's neighbour is a group too if it has this many times the mass of the largest member."""
+HIDDEN_S = 0.8
+"""One segment leads to another across at most this long, as when passing behind a post."""
 FURTHEST = 40
 """The most groups through which one object is followed. It bounds the work in a dense crowd."""
 
@@ -31,7 +33,9 @@ class Groups:
         for sides in (self.before, self.after):
             for row, others in sides.items():
                 sizes = sorted(masses[other] for other in others)
-                if len(sizes) > 1 and sizes[-2] > max(WHOLE, 0.12 * sizes[-1]):
+                several = len(sizes) > 1 and sizes[-2] > max(WHOLE, 0.12 * sizes[-1])
+                # One who stood alone for long is no group because another came by at the end.
+                if several and (table.seen_s[row] < 1 or masses[row] > 0.6 * sum(sizes[-2:])):
                     largest_member[row] = min(max(sizes[-2], 1), largest_member.get(row, np.inf))
         waiting = list(largest_member)
         while waiting:
@@ -42,6 +46,11 @@ class Groups:
                     largest_member[other] = largest_member[group]
                     waiting.append(other)
         self.rows = set(largest_member)
+        self._at_border = np.logical_or.reduceat(at_border(table.boxes, table.size), table.first)
+
+    def leak(self, way: list[int]) -> bool:
+        """Whether any of these groups touches the picture's edge."""
+        return bool(self._at_border[way].any())
 
     def ways_out(self, row: int) -> dict[int, list[int]]:
         """The single segments that this one may become by way of groups, and by which groups."""
@@ -65,15 +74,19 @@ def _like_several(table: SegmentTable, row: int) -> bool:
 
 def _contacts(table: SegmentTable) -> tuple[Integers, Integers]:
     """Pairs of segments of which the second starts where and when the first ends."""
-    earlier, later = pairs_within(table.end_s, table.start_s, 2.5 * table.frame_s, most=200)
+    reach_s = np.maximum(2.5 * table.frame_s, HIDDEN_S)
+    earlier, later = pairs_within(table.end_s, table.start_s, reach_s, most=100)
     ending, starting = table.boxes[table.last[earlier]], table.boxes[table.first[later]]
     shared = shared_areas(ending, starting)
     touching = shared > 0.3 * np.minimum(areas(ending), areas(starting))
     earlier, later = earlier[touching], later[touching]
     scores = (shared / areas(ending) + shared / areas(starting))[touching]
-    scores /= np.rint((table.start_s[later] - table.end_s[earlier]) / table.frame_s[later]).clip(1)
+    steps = np.rint((table.start_s[later] - table.end_s[earlier]) / table.frame_s[later]).clip(1)
+    # Sooner always wins, except that a scrap is no heir.
+    scrap = np.minimum(table.masses[earlier], table.masses[later]) < WHOLE / 2
+    scores = scores + 2 * (steps.max(initial=0) - steps) + 100 * ~scrap
     # Only a best partner counts, or two neighbours that are cut together would seem to mix.
-    best_out, best_in = np.zeros((2, len(table)), scores.dtype)
+    best_out, best_in = np.zeros((2, len(table)))
     np.maximum.at(best_out, earlier, scores)
     np.maximum.at(best_in, later, scores)
     best = (scores == best_out[earlier]) | (scores == best_in[later])

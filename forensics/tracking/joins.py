@@ -64,19 +64,21 @@ def _costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -
     rests = out.resting[earlier] & back.resting[later] & same_place
     motion = np.where(rests, np.minimum(motion, 2), motion)
     # A group says where the object was, so it need not have gone straight on.
-    motion = np.where(grouped, 4 * np.tanh(motion / 6) - 2, motion)
+    motion = np.where(grouped, 5 * np.tanh(motion / 6), motion)
 
     evidence = np.minimum(chains.weights[earlier], chains.weights[later])
     trust = evidence / (evidence + 3)
     unlike = hellinger(chains.signatures[earlier], chains.signatures[later])
-    color = (0.3 + 0.7 * trust) * 22 * (unlike - 0.22)
+    color = (0.3 + 0.7 * trust) * 28 * (unlike - 0.25)
     # Colours change with the view, as when infrared comes on.
     color = np.where(seam & (gap_s < 1.5), np.minimum(color, 2), color)
     growth = np.abs(np.log(chains.statures[later] / chains.statures[earlier]))
     growth = np.minimum(growth, np.abs(np.log(first[:, 3] / last[:, 3])) + 0.3 * gap_s)
-    stature = (0.2 + 0.8 * trust) * np.minimum((growth / 0.2) ** 2, 10 * growth)
+    stature = (0.2 + 0.8 * trust) * np.minimum((growth / 0.15) ** 2, 10 * growth)
     gone = (out.outside[earlier].astype(int) + back.outside[later]) * ~grouped
-    return np.asarray(motion + color + stature + gone * np.minimum(8 * gap_s, 6))
+    door = (out.doorway[earlier] & back.doorway[later]) & ~grouped & ~rests
+    absence = gone * np.minimum(8 * gap_s, 6) + door * np.clip(gap_s - 1.5, 0, 4)
+    return np.asarray(motion + color + stature + absence)
 
 
 def best_matching(candidates: Candidates) -> Bools:

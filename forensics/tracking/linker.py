@@ -20,7 +20,7 @@ from forensics.tracking.groups import FURTHEST, Groups
 from forensics.tracking.joins import SURE, Candidates, best_matching, costs, odds
 from forensics.tracking.paths import Route, paths_of
 from forensics.tracking.table import SegmentTable, pairs_within
-from forensics.tracking.verdicts import STILL, VISIT, handled, verdicts
+from forensics.tracking.verdicts import STILL, VISIT, handled, overlays, verdicts
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,10 @@ class Round:
 
 
 # Short, sure joins go first: each improves the motion and colour that longer ones rely on.
-ROUNDS = (Round(0.4, 3.0, through_groups=False), Round(1.6, 4.0), Round(5.0, 7.0), Round(15.0, 8.0))
+ROUNDS = (Round(0.4, 3.0, through_groups=False), Round(1.6, 5.0), Round(5.0, 8.0), Round(15.0, 8.0))
 LONGEST_REST_S = 3600.0
 """Whoever stands for minutes fades into the background, and comes out of it before leaving."""
+LEAK_COST = 4.0
 MOST_CANDIDATES = 60
 
 
@@ -53,9 +54,10 @@ def link(observation: Observation, size: tuple[int, int]) -> Linked:
 
     still = np.flatnonzero(kinds == STILL).tolist()
     handlings = dict(zip(still, handled(chains, still, tracks), strict=True))
+    whys = np.where(overlays(table, chains), "overlay", kinds)
     nuisance = [
         Nuisance(
-            str(kinds[chain]),
+            str(whys[chain]),
             float(chains.starts.times_s[chain]),
             float(chains.finishes.times_s[chain]),
             enclosing(np.concatenate([table.segments[row].boxes for row in chains.members[chain]])),
@@ -102,6 +104,11 @@ class _Linking:
         everything = np.union1d(earlier * len(chains) + later, codes)
         earlier, later = np.divmod(everything, len(chains))
         gains = this.limit - costs(chains, earlier, later, np.isin(everything, codes))
+        # In a group at the border, one may have gone out while another came in.
+        leaking = [
+            code for code, way in zip(codes, ways.values(), strict=True) if self.groups.leak(way)
+        ]
+        gains -= LEAK_COST * np.isin(everything, leaking)
         candidates = Candidates(earlier[gains > 0], later[gains > 0], gains[gains > 0])
         taken = best_matching(candidates)
         if not taken.any():

@@ -10,6 +10,8 @@ from forensics.tracking.appearance import unpacked
 from forensics.tracking.boxes import areas, at_border, centres
 from forensics.tracking.perspective import Perspective
 
+PLAIN_SIZE, PLAIN_S = 0.07, 1.5
+
 
 class SegmentTable:
     """One row for each segment, in order of start. `times_s` and `boxes` hold all their points."""
@@ -26,7 +28,11 @@ class SegmentTable:
         self.frame_s = np.array([segment.frame_s for segment in self.segments])
         self.seen_s = self.counts * self.frame_s
         self.fills = np.array([segment.fill or 0.6 for segment in self.segments], np.float32)
-        self.unrest = np.array([segment.unrest for segment in self.segments])
+        sizes = np.add.reduceat(np.sqrt(areas(self.boxes)), self.first) / self.counts
+        # A large, solid blob that lasts is an object, even in front of a hedge.
+        plain = (sizes > PLAIN_SIZE * np.sqrt(size[0] * size[1])) & (self.fills > 0.4)
+        plain &= self.seen_s > PLAIN_S
+        self.unrest = np.array([segment.unrest for segment in self.segments]) * ~plain
         self.open_start = np.array([segment.open_start for segment in self.segments])
         self.open_end = np.array([segment.open_end for segment in self.segments])
         self.histograms = np.array([unpacked(segment.appearance) for segment in self.segments])

@@ -7,7 +7,7 @@ import numpy as np
 from forensics.records import Bools, Doubles, Floats, Texts
 from forensics.records.motion import Event, Track
 from forensics.tracking.appearance import hellinger
-from forensics.tracking.boxes import centres, shared_areas
+from forensics.tracking.boxes import areas, centres, shared_areas
 from forensics.tracking.chains import Chains
 from forensics.tracking.table import SegmentTable, pairs_within
 
@@ -47,17 +47,22 @@ def verdicts(table: SegmentTable, chains: Chains) -> Texts:
     glimpsed = (chains.counts <= 2) & (chains.seen_s >= 0.9 * chains.counts) & sizeable & solid
     upright = (chains.breadths < 0.8 * chains.statures) & full_size & (chains.statures < 1.5)
     present = (large | (upright & sizeable)) & solid & (chains.seen_s > 1.5) & steady
-    distinct = (share > 1.5 * SIZEABLE) & (chains.fills > 0.45) & (chains.seen_s > 0.8 * span_s)
     tests = {
-        "swaying": (chains.unrest > 0.5)
-        & ~(distinct & goes)
-        & ~((net > 5) & (chains.seen_s > 1.5)),
+        "swaying": (chains.unrest > 0.5) & ~((net > 5) & (chains.seen_s > 1.5)),
         "brief": chains.seen_s < np.where(large & solid & (chains.counts > 2), 0.25, BRIEFEST_S),
         "wrapped": _wrapped(table, chains, span_s),
         VISIT: goes | glimpsed | present,
-        STILL: (chains.seen_s > LEFT_S) & steady,
+        STILL: (chains.seen_s > LEFT_S) & steady & (chains.fills > 0.4),
     }
     return np.select(list(tests.values()), list(tests), "flicker")
+
+
+def overlays(table: SegmentTable, chains: Chains) -> Bools:
+    """Which chains come and go on the spot, small and near the top or bottom, as digits do."""
+    rows = centres(chains.starts.boxes)[:, 1] / table.size[1]
+    small = chains.starts.boxes[:, 3] < 0.08 * table.size[1]
+    lasting = chains.seen_s > 0.8
+    return np.asarray((np.abs(rows - 0.5) > 0.38) & small & lasting & (chains.travel < 0.5))
 
 
 def _wrapped(table: SegmentTable, chains: Chains, span_s: Doubles) -> Bools:
@@ -88,12 +93,15 @@ def handled(chains: Chains, still: Sequence[int], tracks: Sequence[Track]) -> li
     end_s = np.array([track.times_s[-1] for track in tracks])
 
     def attended(time_s: float, box: Floats) -> bool:
-        around = box + float(box[2:].max()) * np.array([-1, -1, 2, 2], np.float32)
         for index in np.flatnonzero(
             (start_s < time_s + HANDLING_S) & (end_s > time_s - HANDLING_S)
         ):
             near = np.abs(tracks[index].times_s - time_s) < HANDLING_S
-            if shared_areas(tracks[index].boxes[near], around).any():
+            boxes = tracks[index].boxes[near]
+            reach = boxes + 0.2 * boxes[:, 3:] * np.array([-1, -1, 2, 2], np.float32)
+            # Traffic covers a place for an instant. Setting a thing down takes a moment.
+            beside_s = tracks[index].times_s[near][shared_areas(reach, box) > 0.5 * areas(box)]
+            if len(beside_s) and beside_s[-1] - beside_s[0] >= 0.5:
                 return True
         return False
 
