@@ -21,17 +21,20 @@ class Prior:
     """Cues of a family answer to the same behaviour, and count once."""
     least_step: float
     """The least rise in value that is worth one unit of surprise, however alike the tracks are."""
+    tail: float = 1.0
+    """The step beyond the last quantile, as a share of the step before it."""
 
 
 PRIORS = {
-    "path": Prior("path", 0.15),
-    "detour": Prior("path", 0.12),
-    "fast": Prior("fast", 0.08),
+    "path": Prior("path", 0.19),
+    "detour": Prior("path", 0.15),
+    # Legs and engines set a limit, so high speeds thin out faster than long waits do.
+    "fast": Prior("fast", 0.08, tail=0.7),
     "slow": Prior("waiting", 0.16),
     "stay": Prior("waiting", 0.16),
     "linger": Prior("waiting", 0.25),
     "back": Prior("turning", 0.15),
-    "back_step": Prior("turning", 0.35),
+    "back_step": Prior("turning", 0.3),
     "large": Prior("size", 0.08),
     "small": Prior("size", 0.2),
     "hour": Prior("hour", 0.4),
@@ -47,7 +50,9 @@ LEAST_BEYOND = 8
 MOST_STEP = 3.0
 """In least steps. However mixed the traffic, a gross difference stays surprising."""
 GROSS = 2.0
-"""Training tracks beyond this multiple of the lowest threshold are taken as odd, not as normal."""
+"""Beyond this multiple of the lowest threshold a track is flagged, however many such there are."""
+MOST_ODD = 0.05
+CLEAR_GAP = 1.25
 
 
 def learn_levels(cues: dict[str, Cue]) -> Doubles:
@@ -71,10 +76,10 @@ def learn_levels(cues: dict[str, Cue]) -> Doubles:
 def surprises(cues: dict[str, Cue], levels: Doubles) -> Doubles:
     """(cues, n), and 0 for a value that is below the median or unknown."""
     rows = []
-    for name, level in zip(PRIORS, levels, strict=True):
+    for (name, prior), level in zip(PRIORS.items(), levels, strict=True):
         value = np.nan_to_num(cues[name].value.astype(np.float64), nan=level[0])
-        step = (level[-1] - level[1]) / (SURPRISES[-1] - SURPRISES[1])
-        beyond = np.maximum(value - level[-1], 0) / max(step, PRIORS[name].least_step)
+        step = prior.tail * (level[-1] - level[1]) / (SURPRISES[-1] - SURPRISES[1])
+        beyond = np.maximum(value - level[-1], 0) / max(step, prior.least_step)
         rows.append(np.interp(value, level, SURPRISES) + beyond)
     return np.array(rows)
 
@@ -100,11 +105,14 @@ def learn_threshold(strengths: Doubles, false_alarm_rate: float, rare_share: flo
     for that uses up part of the rate.
     """
     count, lowest = len(strengths), lowest_threshold(false_alarm_rate)
-    plausible = strengths[strengths < GROSS * lowest]
-    gross = count - len(plausible)
+    ordered = np.append(np.sort(strengths)[::-1], 0.0)
     # Aiming below the rate leaves room for the error of a quantile that rests on few tracks.
     rate = max(0.8 * false_alarm_rate - rare_share, false_alarm_rate / 4)
     # A short history cannot show a rate of one in a hundred, and its few oddest may well be odd.
-    allowed = int(max(rate * count, min(0.08 * count, 6, 1200 / count) - gross))
-    ordered = np.sort(plausible)[::-1]
-    return max(lowest, float(ordered[allowed])) if allowed < len(ordered) else lowest
+    allowed = int(max(rate * count, min(0.08 * count, 6, 1200 / count)))
+    # So may any number that stand well clear of all the rest.
+    top = ordered[: int(MOST_ODD * count) + 1]
+    clear = np.flatnonzero(top[:-1] > CLEAR_GAP * top[1:]) + 1
+    allowed = max(allowed, int(clear.max(initial=0)))
+    # The last factor keeps rounding from lifting that very track over the threshold.
+    return float(np.clip(ordered[allowed] * (1 + 1e-6), lowest, GROSS * lowest))

@@ -4,7 +4,7 @@ Each cue is the logarithm of a ratio of what the track did to what its neighbour
 of time and length cancel, and so does perspective.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ Numbers = NDArray[np.floating[Any]]
 
 BRIEF_SHARE = 0.15
 """A wait of this share of the usual visit's length is no wait at all."""
+NEARBY = 1.5
 ODD_STATIONS = 4
 """A path is as odd as its worst quarter."""
 
@@ -48,13 +49,16 @@ def measure_cues(
     from `company_by_hour`.
     """
     own, theirs = shapes(tracks), shapes(normal)
+    # In a short history the nearest few may be all that came this way; the rest say nothing of it.
+    reach = np.maximum(1.5 * near.local_distance[..., 3:4], NEARBY)
+    near = replace(near, local=np.where(near.local_distance <= reach, near.local, -1))
     others, expected = company
     hour = Cue(np.log((expected + 3) / (others + 3)), np.zeros(len(tracks), int), others, expected)
     return {
         **_path_cues(tracks, near, own, theirs),
         **_speed_cues(tracks, normal, near),
         **_waiting_cues(tracks, normal, near, own, theirs),
-        **_turning_cues(tracks, near, own, route_back),
+        **_turning_cues(tracks, normal, near, own, route_back),
         **_size_cues(tracks, normal, near),
         "hour": hour,
     }
@@ -68,8 +72,8 @@ def local_misfit(tracks: Outlines, near: Neighbors) -> Numbers:
 def _path_cues(tracks: Outlines, near: Neighbors, own: Shapes, theirs: Shapes) -> dict[str, Cue]:
     misfit = local_misfit(tracks, near)
     worst = -np.sort(-misfit)[:, :ODD_STATIONS]
-    local = np.log(np.nansum(worst, axis=1) / np.isfinite(worst).sum(axis=1) + 0.2)
-    whole = np.log(_quantile(near.whole_distance[:, :3], 0.5) + 0.3)
+    local = np.log(np.nansum(worst, axis=1) / np.isfinite(worst).sum(axis=1) + 0.3)
+    whole = np.log(_quantile(near.whole_distance[:, :3], 0.5) + 0.4)
     swerve = own.swerve.max(axis=1)
     usual = _quantile(_gather(theirs.swerve.max(axis=1), near.whole), 0.5)
     detour = np.log((swerve + 0.5) / (usual + 0.5))
@@ -99,13 +103,15 @@ def _speed_cues(tracks: Outlines, normal: Outlines, near: Neighbors) -> dict[str
 def _waiting_cues(
     tracks: Outlines, normal: Outlines, near: Neighbors, own: Shapes, theirs: Shapes
 ) -> dict[str, Cue]:
-    brief_s = BRIEF_SHARE * np.median(normal.spent_s.sum(axis=1) + normal.stay_s.max(axis=1)) + 1e-3
+    brief_s = BRIEF_SHARE * np.median(normal.spent_s.sum(axis=1) + normal.stay_s.max(axis=1)) + 1e-9
     # People who wait for the same thing do not stand on the same spot.
     padded = np.pad(normal.stay_s, ((0, 0), (1, 1)))
     stay_near_s = np.maximum.reduce([padded[:, shift : shift + STATIONS] for shift in range(3)])
+    # A slow walker takes long over every spot, and that is no stop.
+    stay_s = tracks.stay_s - _quantile(tracks.stay_s, 0.5)[:, None]
     cues = {}
     for name, seconds, others in (
-        ("stay", tracks.stay_s, stay_near_s),
+        ("stay", stay_s, stay_near_s),
         ("linger", own.linger_s, theirs.linger_s),
     ):
         usual = _quantile(_gather(others, near.local), 0.8)
@@ -116,16 +122,17 @@ def _waiting_cues(
 
 
 def _turning_cues(
-    tracks: Outlines, near: Neighbors, own: Shapes, route_back: Doubles
+    tracks: Outlines, normal: Outlines, near: Neighbors, own: Shapes, route_back: Doubles
 ) -> dict[str, Cue]:
     # A U-turn is normal only on a route that makes it, for a track that keeps close to that route.
     fit = np.exp(-(_quantile(near.whole_distance[:, :3], 0.5) ** 2))
     usual = np.nan_to_num(fit * _quantile(_gather(route_back, near.whole), 0.5))
+    usual_step = _quantile(_gather(normal.back_step.max(axis=1), near.whole), 0.8)
     back, step = own.back.max(axis=1), tracks.back_step.max(axis=1)
     return {
         "back": Cue(np.log((back + 1) / (usual + 1)), _peak(own.back), back, usual),
         "back_step": Cue(
-            np.log((step + 0.1) / (usual / 2 + 0.1)), _peak(tracks.back_step), step, usual
+            np.log((step + 0.1) / (usual_step + 0.1)), _peak(tracks.back_step), step, usual_step
         ),
     }
 

@@ -6,6 +6,8 @@ absorbs every point whose payoff is at least half its cohesion; sets with no dip
 them are merged; and the graph is built on a sample, to which the other points are then assigned.
 """
 
+import math
+
 import numpy as np
 
 from forensics.behavior.valleys import merge_unless_valley
@@ -115,11 +117,11 @@ def cluster(points: Floats, sample_size: int = SAMPLE_SIZE, widest: float = np.i
 def kernel_width(squares: Floats) -> float:
     """Twice the median distance to the seventh neighbour, or a nearer one among few points."""
     neighbor = min(WIDTH_NEIGHBOR, max(1, len(squares) // 6))
-    # Exact copies say nothing about the spread.
-    distinct = np.where(squares > 0, squares, np.inf)
-    reach = np.partition(distinct, neighbor - 1, axis=1)[:, neighbor - 1]
-    reach = reach[np.isfinite(reach)]
-    return 2 * float(np.sqrt(np.median(reach))) if len(reach) else 1.0
+    reach = float(np.median(np.partition(squares, neighbor, axis=1)[:, neighbor]))
+    if reach == 0 and squares.any():
+        # Most points have exact copies, so any distance at all is far.
+        reach = float(squares[squares > 0].min()) / 16
+    return 2 * math.sqrt(reach) or 1.0
 
 
 def _peel(affinity: Floats) -> Integers:

@@ -8,8 +8,8 @@ from forensics.behavior.calibration import PRIORS
 from forensics.behavior.normality import Comparison, Normality
 from forensics.records import Doubles, Integers
 
-WORTH_A_WORD = 0.5
-"""A finding is mentioned from this share of the alarm level."""
+WORTH_A_WORD = 0.6
+"""A finding is mentioned from this share of the lowest alarm level that a camera can have."""
 CODES = {
     "path": "unknown_path",
     "detour": "unknown_path",
@@ -41,21 +41,33 @@ class Finding:
 
 
 def find(
-    normality: Normality, compared: Comparison, levels: Doubles, route: Integers, rows: Integers
+    normality: Normality,
+    compared: Comparison,
+    levels: Doubles,
+    route: Integers,
+    rows: Integers,
+    least: float,
 ) -> dict[int, list[Finding]]:
-    """For each track at `rows`, at least one finding, strongest first and one for each code."""
+    """For each track at `rows`: its strongest finding, then any others from level `least` up."""
     against = normality.against_flow(compared, rows).tolist()
     on_rare = normality.is_rare(route)
     found = {}
     for row, against_share in zip(rows.tolist(), against, strict=True):
-        by_code = _strongest_by_code(compared, levels[:, row], row)
+        by_code = _strongest_by_code(compared, levels[:, row], row, least)
         turn, path = by_code.get("turning_back"), by_code.get("unknown_path")
-        # The way back from a turn is against the flow as a matter of course.
-        if path and against_share >= 0.2 and not (turn and turn.name == "back"):
+        wait = by_code.get("stopping")
+        lingered = wait is not None and wait.name == "linger" and wait.level > 1
+        if path and wait and lingered:
+            # Pacing about makes an odd path too, but the lingering is the news.
+            path = by_code["unknown_path"] = replace(path, level=min(path.level, 0.99 * wait.level))
+        # Pacing, and the way back from a turn, are partly against the flow as a matter of course.
+        expected = against_share < 0.7 and (lingered or (turn is not None and turn.name == "back"))
+        if path and against_share >= 0.2 and not expected:
             station = int(compared.cues["path"].station[row])
             wrong_way = Finding("wrong_way", path.level, station, against_share, 0.0)
-            by_code = {"wrong_way": wrong_way, **by_code}
-            if against_share >= 0.5:
+            first = {"wrong_way": wrong_way} if against_share >= 0.5 else {}
+            by_code = {**first, **by_code, "wrong_way": wrong_way}
+            if against_share >= 0.75:
                 del by_code["unknown_path"]
         if path and on_rare[row]:
             followers, tracks = normality.route_tracks[route[row]], normality.route_tracks.sum()
@@ -68,11 +80,13 @@ def find(
     return found
 
 
-def _strongest_by_code(compared: Comparison, levels: Doubles, row: int) -> dict[str, Finding]:
+def _strongest_by_code(
+    compared: Comparison, levels: Doubles, row: int, least: float
+) -> dict[str, Finding]:
     names = list(PRIORS)
     by_code: dict[str, Finding] = {}
     for index in np.argsort(-levels, kind="stable").tolist():
-        if by_code and levels[index] < WORTH_A_WORD:
+        if by_code and levels[index] < least:
             break
         name, cue = names[index], compared.cues[names[index]]
         facts = int(cue.station[row]), float(cue.figure[row]), float(cue.usual[row])

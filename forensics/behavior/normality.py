@@ -10,7 +10,7 @@ from forensics.behavior.dominant_sets import nearest, sample
 from forensics.behavior.hours import company_by_hour, learn_hours
 from forensics.behavior.neighbors import Neighbors, find_neighbors
 from forensics.behavior.outlines import STATIONS, Outlines, outline
-from forensics.behavior.routes import SAME_WAY, find_routes
+from forensics.behavior.routes import BUSY_SHARE, SAME_WAY, find_routes
 from forensics.behavior.scale import Scale, learn_scale
 from forensics.behavior.selection import select
 from forensics.behavior.shapes import shapes
@@ -19,7 +19,7 @@ from forensics.records.behavior import Trajectories
 
 MOST_MEMBERS = 1200
 LEAST_PER_ROUTE = 8
-BUSY_SHARE = 0.015
+MOST_STRAYS = 0.03
 BATCH = 1024
 
 
@@ -91,7 +91,7 @@ class Normality:
         tracks = compared.tracks[rows]
         turned = find_neighbors(tracks.turned_round(), self.members, compared.own[rows])
         forward = np.nan_to_num(local_misfit(compared.tracks, compared.near)[rows]) ** 2
-        against = local_misfit(tracks, turned) ** 2 < forward / 3
+        against = local_misfit(tracks, turned) ** 2 < np.minimum(forward / 3, SAME_WAY**2)
         explained = (forward * against).sum(axis=1) > 0.5 * forward.sum(axis=1)
         return np.asarray(explained * against.sum(axis=1) / tracks.seen.sum(axis=1))
 
@@ -106,7 +106,9 @@ def learn_normality(
     routing = find_routes(tracks, false_alarm_rate)
     route = routing.route + 1
     ordinary = np.flatnonzero(~np.append(False, routing.rare)[route])
-    members = ordinary[_members(route[ordinary])]
+    # Where many tracks follow no route, as on an open square, wandering is part of the normal.
+    vouching = ordinary if (route == 0).mean() > MOST_STRAYS else ordinary[route[ordinary] > 0]
+    members = vouching[_members(route[vouching])]
     normality = Normality(
         scale=scale,
         members=tracks[members],
@@ -133,7 +135,7 @@ def _route_back(members: Outlines, route: Integers, routes: int) -> Doubles:
     for number in range(1, routes + 1):
         followers = back[route == number]
         if len(followers) >= max(5, BUSY_SHARE * len(route)):
-            usual[number] = np.median(followers)
+            usual[number] = np.quantile(followers, 0.8)
     return usual
 
 

@@ -72,7 +72,7 @@ def outline(tracks: Trajectories, scale: Scale) -> Outlines:
     size[~np.isfinite(size)] = np.nan
     points = np.array([tracks.x, tracks.y, tracks.elapsed_s, unit, size], dtype=np.float32)
     stations = np.zeros((_COLUMNS, len(tracks), STATIONS))
-    marks = np.zeros((3, len(tracks), STATIONS + 1))
+    marks = np.zeros((len(tracks), STATIONS + 1))
     knots = np.zeros((int(np.diff(tracks.offsets).max(initial=0)) + 2, _COLUMNS))
     steps_s, jitter = _step_and_jitter(points, tracks.offsets)
     observed, offsets = np.array(tracks.observed), np.array(tracks.offsets, dtype=np.int64)
@@ -80,7 +80,9 @@ def outline(tracks: Trajectories, scale: Scale) -> Outlines:
 
     x, y = stations[_X].astype(np.float32), stations[_Y].astype(np.float32)
     units = scale.at(y)
-    dx, dy, dt = np.diff(marks, axis=2)
+    dt = np.diff(marks, axis=1)
+    # Over two stations, so that it matters little where the stations fall about a corner.
+    dx, dy = np.gradient(stations[_X], axis=1), np.gradient(stations[_Y], axis=1)
     moved = np.hypot(dx, dy)
     length = stations[_ALONG, :, -1:] / units
     trust = np.clip(length - 1.0, 0.0, 1.0)
@@ -178,17 +180,17 @@ def _tie_knots(
 
 @kernel
 def _back_step(points: Floats, observed: Bools, start: int, end: int, i: int) -> float:
-    """By how much point i is farther from a point before and one after than they are apart."""
+    """How much of the few steps up to point i is undone by the few steps after it."""
     most = 0.0
     for lag in (1, 2, 4):
         a, b = i - lag, i + lag
         if a < start or b >= end or not (observed[a] and observed[b]):
             break
-        out = (points[0, i] - points[0, a]) ** 2 + (points[1, i] - points[1, a]) ** 2
-        back = (points[0, i] - points[0, b]) ** 2 + (points[1, i] - points[1, b]) ** 2
-        across = (points[0, a] - points[0, b]) ** 2 + (points[1, a] - points[1, b]) ** 2
-        if min(out, back) > across:
-            most = max(most, np.sqrt(min(out, back)) - np.sqrt(across))
+        out_x, out_y = points[0, i] - points[0, a], points[1, i] - points[1, a]
+        on_x, on_y = points[0, b] - points[0, i], points[1, b] - points[1, i]
+        opposed = -(out_x * on_x + out_y * on_y)
+        if opposed > 0:
+            most = max(most, opposed / np.sqrt(max(out_x**2 + out_y**2, on_x**2 + on_y**2)))
     return float(most / points[3, i])
 
 
@@ -196,7 +198,7 @@ def _back_step(points: Floats, observed: Bools, start: int, end: int, i: int) ->
 def _place_stations(
     knots: Doubles, count: int, track: int, stations: Doubles, marks: Doubles
 ) -> None:
-    """Cut the path into equal parts: `marks` get the cuts, `stations` the middles."""
+    """Cut the path into equal parts: `stations` get the middles, `marks` the cuts' times."""
     length = knots[count - 1, _ALONG]
     after = min(1, count - 1)
     for half in range(2 * STATIONS + 1):
@@ -210,8 +212,8 @@ def _place_stations(
             value = knots[before, column] + share * (knots[after, column] - knots[before, column])
             if half % 2:
                 stations[column, track, half // 2] = value
-            elif column <= _TIME:
-                marks[column, track, half // 2] = value
+            elif column == _TIME:
+                marks[track, half // 2] = value
         if half % 2:
             stations[_GAP, track, half // 2] = knots[after, _GAP]
             stations[_STAY, track, half // 2] = stations[_BACK, track, half // 2] = 0.0

@@ -62,7 +62,7 @@ class RouteModel:
         # The stated rate must also hold for tracks of which only half was seen.
         alarm_strength = max(
             learn_threshold(strength(surprises(measured, levels)), rate, rare_share)
-            for measured in (cues, normality.compare(halves(whole)).cues)
+            for measured in (cues, *(normality.compare(half).cues for half in halves(whole)))
         )
         return cls(normality, levels, alarm_strength, rate)
 
@@ -126,11 +126,13 @@ class RouteModel:
         path = levels[PATH]
         # Rare routes have their own part of the false-alarm rate, so a noisy camera's raised
         # alarm level does not shelter them.
-        path[on_rare] *= self.alarm_strength / lowest_threshold(self.false_alarm_rate)
+        lowest = lowest_threshold(self.false_alarm_rate)
+        path[on_rare] *= self.alarm_strength / lowest
         route[(path > THRESHOLD) & ~on_rare] = 0
         score = strength(levels)
         flagged = score > THRESHOLD
-        found = find(normality, compared, levels, route, np.flatnonzero(score >= WORTH_A_WORD))
+        least = WORTH_A_WORD * lowest / self.alarm_strength
+        found = find(normality, compared, levels, route, np.flatnonzero(score >= least), least)
 
         stations = np.array([compared.cues[name].station for name in PRIORS])
         station = stations[levels.argmax(axis=0), np.arange(count)]

@@ -4,16 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forensics.behavior.dominant_sets import SAMPLE_SIZE, cluster, largest_first, nearest, sample
+from forensics.behavior.dominant_sets import cluster, largest_first, sample
+from forensics.behavior.neighbors import find_neighbors
 from forensics.behavior.outlines import STATIONS, Outlines
 from forensics.behavior.valleys import SPLIT_SIGMAS, deepest_valley
 from forensics.records import Bools, Doubles, Floats, Integers
 
+BUSY_SHARE = 0.02
+FOLLOWED_SAMPLE = 1000
 HANDFUL = 5
 LEAST_LANE = 15
 LANE_SAMPLE = 600
 SAME_WAY = 1.5
 """Small sets whose paths are within this many units of each other are one way through the scene."""
+ON_ROUTE = 0.8
+"""A track within this many units of others all along its path follows their way."""
 RARE_SHARE = 1.1
 """A route is rare up to this multiple of the false-alarm rate..."""
 RARE_TOTAL = 1.5
@@ -36,9 +41,13 @@ def find_routes(tracks: Outlines, false_alarm_rate: float) -> Routing:
     """Cluster whole paths, set the rare ones aside, and part the others into lanes."""
     vectors = tracks.vectors()
     same_way = SAME_WAY * float(np.median(tracks.unit)) * STATIONS**0.5
-    route = _adopt_strays(vectors, cluster(vectors, widest=2 * same_way), same_way)
-    route = _pool_small(vectors, route, RARE_SHARE * false_alarm_rate * len(route), same_way)
-    on_rare = np.append(_rare(vectors, route, false_alarm_rate, same_way), False)[route]
+    route = cluster(vectors, widest=2 * same_way)
+    # One kernel width serves the whole scene, so a quiet, wide route may be left in no set.
+    strays = np.flatnonzero(route < 0)
+    again = cluster(vectors[strays], widest=same_way)
+    route[strays] = np.where(again < 0, -1, again + route.max() + 1)
+    route = _gather_pieces(tracks, largest_first(route), false_alarm_rate, same_way)
+    on_rare = np.append(_rare(tracks, route, false_alarm_rate), False)[route]
     waiting = list(range(route.max() + 1))
     while waiting:
         label = waiting.pop()
@@ -50,44 +59,65 @@ def find_routes(tracks: Outlines, false_alarm_rate: float) -> Routing:
     route = largest_first(route)
     rare = np.zeros(route.max() + 1, np.bool_)
     rare[route[on_rare]] = True
-    return Routing(route, rare, _central(vectors, route))
+    return Routing(route, rare, vectors[_central(vectors, route)])
 
 
-def _central(vectors: Floats, route: Integers) -> Floats:
-    paths = np.zeros((route.max() + 1, vectors.shape[1]), np.float32)
-    for label in range(len(paths)):
-        members = vectors[route == label]
-        paths[label] = members[((members - np.median(members, axis=0)) ** 2).sum(axis=1).argmin()]
-    return paths
+def _central(vectors: Floats, route: Integers) -> Integers:
+    """The row of each route's most central track."""
+    rows = np.zeros(route.max() + 1, np.int64)
+    for label in range(len(rows)):
+        members = np.flatnonzero(route == label)
+        offsets = vectors[members] - np.median(vectors[members], axis=0)
+        rows[label] = members[(offsets**2).sum(axis=1).argmin()]
+    return rows
 
 
-def _adopt_strays(vectors: Floats, route: Integers, same_way: float) -> Integers:
-    """One kernel width serves the whole scene, so a wide route loses its edges to no set."""
-    strays, members = np.flatnonzero(route < 0), np.flatnonzero(route >= 0)
-    adopted = route.copy()
-    if len(members):
-        members = members[sample(len(members), SAMPLE_SIZE)]
-        index, distance = nearest(vectors[strays], vectors[members])
-        adopted[strays] = np.where(distance <= same_way, route[members[index]], -1)
-    return largest_first(adopted)
+def _follows(tracks: Outlines, rows: Integers, among: Bools) -> tuple[Integers, Floats]:
+    """Which of those `among` each track at `rows` follows best, and how far it strays, in units."""
+    others = np.flatnonzero(among)
+    others = others[sample(len(others), FOLLOWED_SAMPLE)]
+    leader, distance = np.zeros(len(rows), np.int64), np.zeros(len(rows), np.float32)
+    for start in range(0, len(rows), 4096):
+        part = slice(start, start + 4096)
+        near = find_neighbors(tracks[rows[part]], tracks[others], np.full(len(rows[part]), -1))
+        leader[part], distance[part] = near.whole[:, 0], near.whole_distance[:, 1]
+    return np.append(others, -1)[leader], distance
 
 
-def _pool_small(vectors: Floats, route: Integers, small: float, same_way: float) -> Integers:
-    """A quiet, wide route comes out in pieces, each of which would pass for rare."""
-    paths, sizes = _central(vectors, route), np.bincount(route[route >= 0])
-    target = np.arange(len(sizes))
-    for label in np.flatnonzero(sizes <= small):
-        hosts = np.flatnonzero(target[:label] == np.arange(label))
-        gaps = np.linalg.norm(paths[hosts] - paths[label], axis=1)
-        gaps *= np.where(sizes[hosts] > 2 * small, 2, 0.6)
-        if len(hosts) and gaps.min() <= same_way:
+def _gather_pieces(
+    tracks: Outlines, route: Integers, false_alarm_rate: float, same_way: float
+) -> Integers:
+    """Join small sets and strays to the route that they are a piece of."""
+    vectors, sizes = tracks.vectors(), np.bincount(route[route >= 0])
+    central = _central(vectors, route)
+    busy = (sizes > BUSY_SHARE * len(route)) & ~_scattered(tracks, route, central)
+    piece = ~busy & (_follows(tracks, central, np.append(busy, False)[route])[1] <= ON_ROUTE)
+    target = np.where(piece, -1, np.arange(len(sizes)))
+    # A quiet, wide route comes out in several sets, each of which would pass for rare.
+    for label in np.flatnonzero(~piece & (sizes <= RARE_SHARE * false_alarm_rate * len(route))):
+        hosts = np.flatnonzero((target[:label] == np.arange(label)) & ~busy[:label])
+        gaps = np.linalg.norm(vectors[central[hosts]] - vectors[central[label]], axis=1)
+        if len(hosts) and gaps.min() <= 1.5 * same_way:
             target[label] = hosts[gaps.argmin()]
-    return largest_first(np.append(target, -1)[route])
+    route = np.append(target, -1)[route]
+    strays = np.flatnonzero(route < 0)
+    leader, distance = _follows(tracks, strays, route >= 0)
+    route[strays] = np.where(distance <= 1.5 * ON_ROUTE, route[leader], -1)
+    return largest_first(route)
 
 
-def _rare(vectors: Floats, route: Integers, false_alarm_rate: float, same_way: float) -> Bools:
-    """The small routes farthest from the others. Where small routes abound, most are normal."""
-    paths, sizes = _central(vectors, route), np.bincount(route[route >= 0])
+def _scattered(tracks: Outlines, route: Integers, central: Integers) -> Bools:
+    """Sets of broken tracks: their members start and end all along the way."""
+    lengths = np.hypot(np.diff(tracks.x), np.diff(tracks.y)).sum(axis=1)
+    errors = [
+        np.median(np.abs(lengths[route == i] - lengths[row])) for i, row in enumerate(central)
+    ]
+    return np.asarray(np.array(errors) > 0.15 * lengths[central])
+
+
+def _rare(tracks: Outlines, route: Integers, false_alarm_rate: float) -> Bools:
+    """The small routes that stand out most. Where small routes abound, most are normal."""
+    sizes = np.bincount(route[route >= 0])
     shares = sizes / len(route)
     # By chance a route may be short of tracks in a brief history, and then break the stated rate.
     at_most = (sizes + 3 * np.sqrt(sizes)) / len(route)
@@ -96,10 +126,11 @@ def _rare(vectors: Floats, route: Integers, false_alarm_rate: float, same_way: f
     rare = np.zeros(len(shares), np.bool_)
     if small.all():
         return rare
-    _, remoteness = nearest(paths, paths[~small])
-    for label in np.argsort(-remoteness * shares, kind="stable"):
+    central = _central(tracks.vectors(), route)
+    _, remoteness = _follows(tracks, central, np.append(~small, False)[route])
+    for label in np.argsort(-(remoteness - ON_ROUTE) * shares, kind="stable"):
         fits = shares[rare].sum() + shares[label] <= RARE_TOTAL * false_alarm_rate
-        rare[label] = small[label] and fits and remoteness[label] > same_way / 2
+        rare[label] = small[label] and fits and remoteness[label] > ON_ROUTE
     return rare
 
 

@@ -11,13 +11,11 @@ def select(tracks: Trajectories, rows: Integers) -> Trajectories:
     return _spans(tracks, rows, tracks.offsets[rows], tracks.offsets[rows + 1])
 
 
-def halves(tracks: Trajectories) -> Trajectories:
-    """The first half of every other track and the second half of the rest, under the same ids."""
-    rows = np.arange(len(tracks))
-    starts, ends = tracks.offsets[:-1], tracks.offsets[1:]
+def halves(tracks: Trajectories) -> tuple[Trajectories, Trajectories]:
+    """The first and the second half of every track, under the same ids."""
+    rows, starts, ends = np.arange(len(tracks)), tracks.offsets[:-1], tracks.offsets[1:]
     kept = (ends - starts + 1) // 2
-    starts = np.where(rows % 2, ends - kept, starts)
-    return _spans(tracks, rows, starts, starts + kept)
+    return _spans(tracks, rows, starts, starts + kept), _spans(tracks, rows, ends - kept, ends)
 
 
 def _spans(tracks: Trajectories, rows: Integers, starts: Integers, ends: Integers) -> Trajectories:
