@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from forensics.behavior.neighbors import Neighbors
+from forensics.behavior.neighbors import Neighbors, find_neighbors
 from forensics.behavior.outlines import STATIONS, Outlines
 from forensics.behavior.shapes import Shapes, shapes
 from forensics.records import Doubles, Integers
@@ -40,13 +40,14 @@ def measure_cues(
     tracks: Outlines,
     normal: Outlines,
     near: Neighbors,
+    own_rows: Integers,
     route_back: Doubles,
     company: tuple[Doubles, Doubles],
 ) -> dict[str, Cue]:
     """Every cue, by name.
 
-    `route_back` is, for each normal track, how far its route turns back as a rule. `company` is
-    from `company_by_hour`.
+    `own_rows` is each track's index in `normal`, or -1. `route_back` is, for each normal track, how
+    far its route turns back as a rule. `company` is from `company_by_hour`.
     """
     own, theirs = shapes(tracks), shapes(normal)
     # In a short history the nearest few may be all that came this way; the rest say nothing of it.
@@ -56,6 +57,7 @@ def measure_cues(
     hour = Cue(np.log((expected + 3) / (others + 3)), np.zeros(len(tracks), int), others, expected)
     return {
         **_path_cues(tracks, near, own, theirs),
+        "flow": _flow_cue(tracks, normal, near, own_rows),
         **_speed_cues(tracks, normal, near),
         **_waiting_cues(tracks, normal, near, own, theirs),
         **_turning_cues(tracks, normal, near, own, route_back),
@@ -64,13 +66,13 @@ def measure_cues(
     }
 
 
-def local_misfit(tracks: Outlines, near: Neighbors) -> Numbers:
+def _misfit(tracks: Outlines, near: Neighbors) -> Numbers:
     """(n, STATIONS) distance to the third normal track that passes each station the same way."""
     return np.where(tracks.seen, _quantile(near.local_distance[..., :5], 0.5), np.nan)
 
 
 def _path_cues(tracks: Outlines, near: Neighbors, own: Shapes, theirs: Shapes) -> dict[str, Cue]:
-    misfit = local_misfit(tracks, near)
+    misfit = _misfit(tracks, near)
     worst = -np.sort(-misfit)[:, :ODD_STATIONS]
     local = np.log(np.nansum(worst, axis=1) / np.isfinite(worst).sum(axis=1) + 0.3)
     whole = np.log(_quantile(near.whole_distance[:, :3], 0.5) + 0.4)
@@ -81,6 +83,24 @@ def _path_cues(tracks: Outlines, near: Neighbors, own: Shapes, theirs: Shapes) -
         "path": Cue((local + whole) / 2, _peak(misfit), worst[:, 0], _quantile(misfit, 0.5)),
         "detour": Cue((local + detour) / 2, _peak(own.swerve), swerve, usual),
     }
+
+
+def _flow_cue(tracks: Outlines, normal: Outlines, near: Neighbors, own_rows: Integers) -> Cue:
+    """How much better the track would fit facing the other way, as in an oncoming lane.
+
+    The figure is the share of the path that is against the flow, if that explains the misfit.
+    """
+    forward = _misfit(tracks, near)
+    squares, backward = np.nan_to_num(forward) ** 2, forward.copy()
+    # A track that fits as it is needs no second search.
+    rows = np.flatnonzero(squares.mean(axis=1) > 0.4**2)
+    turned = tracks[rows].turned_round()
+    backward[rows] = _misfit(turned, find_neighbors(turned, normal, own_rows[rows]))
+    against = backward < np.minimum(0.6 * forward, NEARBY)
+    explained = (squares * against).sum(axis=1) > 0.5 * squares.sum(axis=1)
+    share = explained * against.sum(axis=1) / tracks.seen.sum(axis=1)
+    gain = np.log((forward + 0.2) / (backward + 0.2))
+    return Cue(_quantile(gain, 0.5) * (share >= 0.4), _peak(gain), share, np.zeros(len(tracks)))
 
 
 def _speed_cues(tracks: Outlines, normal: Outlines, near: Neighbors) -> dict[str, Cue]:

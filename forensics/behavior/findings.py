@@ -14,7 +14,7 @@ CODES = {
     "path": "unknown_path",
     "detour": "unknown_path",
     "rare_route": "rare_route",
-    "wrong_way": "wrong_way",
+    "flow": "wrong_way",
     "fast": "too_fast",
     "slow": "too_slow",
     "stay": "stopping",
@@ -49,10 +49,11 @@ def find(
     least: float,
 ) -> dict[int, list[Finding]]:
     """For each track at `rows`: its strongest finding, then any others from level `least` up."""
-    against = normality.against_flow(compared, rows).tolist()
+    flow = compared.cues["flow"]
     on_rare = normality.is_rare(route)
     found = {}
-    for row, against_share in zip(rows.tolist(), against, strict=True):
+    for row in rows.tolist():
+        against_share = float(flow.figure[row])
         by_code = _strongest_by_code(compared, levels[:, row], row, least)
         turn, path = by_code.get("turning_back"), by_code.get("unknown_path")
         wait = by_code.get("stopping")
@@ -63,8 +64,8 @@ def find(
         # Pacing, and the way back from a turn, are partly against the flow as a matter of course.
         expected = against_share < 0.7 and (lingered or (turn is not None and turn.name == "back"))
         if path and against_share >= 0.2 and not expected:
-            station = int(compared.cues["path"].station[row])
-            wrong_way = Finding("wrong_way", path.level, station, against_share, 0.0)
+            level = max(path.level, by_code.get("wrong_way", path).level)
+            wrong_way = Finding("flow", level, int(flow.station[row]), against_share, 0.0)
             first = {"wrong_way": wrong_way} if against_share >= 0.5 else {}
             by_code = {**first, **by_code, "wrong_way": wrong_way}
             if against_share >= 0.75:

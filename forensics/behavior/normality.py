@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from forensics.behavior.cues import Cue, local_misfit, measure_cues
+from forensics.behavior.cues import Cue, measure_cues
 from forensics.behavior.dominant_sets import nearest, sample
 from forensics.behavior.hours import company_by_hour, learn_hours
 from forensics.behavior.neighbors import Neighbors, find_neighbors
@@ -28,8 +28,6 @@ class Comparison:
     """n tracks set against the members."""
 
     tracks: Outlines
-    own: Integers
-    """Each track's index among the members, or -1."""
     near: Neighbors
     cues: dict[str, Cue]
 
@@ -60,8 +58,8 @@ class Normality:
         company = company_by_hour(self.hours, trajectories.hours)
         route_back = self.route_back[self.member_routes]
         with np.errstate(invalid="ignore", divide="ignore"):
-            cues = measure_cues(tracks, self.members, near, route_back, company)
-        return Comparison(tracks, own, near, cues)
+            cues = measure_cues(tracks, self.members, near, own, route_back, company)
+        return Comparison(tracks, near, cues)
 
     def routes_of(self, compared: Comparison) -> Integers:
         """The route that each track's neighbours vote for, or a rare one that lies nearer."""
@@ -82,18 +80,6 @@ class Normality:
 
     def is_rare(self, route: Integers) -> Bools:
         return np.append(False, self.route_rare)[route]
-
-    def against_flow(self, compared: Comparison, rows: Integers) -> Doubles:
-        """The share of each track's path that would fit if it faced the other way.
-
-        It is 0 unless that explains most of the track's misfit.
-        """
-        tracks = compared.tracks[rows]
-        turned = find_neighbors(tracks.turned_round(), self.members, compared.own[rows])
-        forward = np.nan_to_num(local_misfit(compared.tracks, compared.near)[rows]) ** 2
-        against = local_misfit(tracks, turned) ** 2 < np.minimum(forward / 3, SAME_WAY**2)
-        explained = (forward * against).sum(axis=1) > 0.5 * forward.sum(axis=1)
-        return np.asarray(explained * against.sum(axis=1) / tracks.seen.sum(axis=1))
 
 
 def learn_normality(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forensics.behavior.calibration import (
+    FAMILIES,
     PRIORS,
     learn_levels,
     learn_threshold,
@@ -35,7 +36,7 @@ THRESHOLD = 1.0
 """Scores are in multiples of the camera's alarm level."""
 CALIBRATION_TRACKS = 5000
 NEAREST_SHOWN = 3
-PATH = list(PRIORS).index("path")
+PATH = FAMILIES["path"]
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ class RouteModel:
         cues = normality.compare(whole).cues
         levels = learn_levels(cues)
         rare = select(trajectories, np.setdiff1d(np.arange(len(trajectories)), ordinary))
-        remote = surprises(normality.compare(rare).cues, levels)[PATH] > lowest_threshold(rate)
-        rare_share = remote.sum() / len(trajectories)
+        remote = surprises(normality.compare(rare).cues, levels)[PATH].max(axis=0)
+        rare_share = (remote > lowest_threshold(rate)).sum() / len(trajectories)
         # The stated rate must also hold for tracks of which only half was seen.
         alarm_strength = max(
             learn_threshold(strength(surprises(measured, levels)), rate, rare_share)
@@ -123,12 +124,11 @@ class RouteModel:
         levels = surprises(compared.cues, self.levels) / self.alarm_strength
         route = normality.routes_of(compared)
         on_rare = normality.is_rare(route)
-        path = levels[PATH]
         # Rare routes have their own part of the false-alarm rate, so a noisy camera's raised
         # alarm level does not shelter them.
         lowest = lowest_threshold(self.false_alarm_rate)
-        path[on_rare] *= self.alarm_strength / lowest
-        route[(path > THRESHOLD) & ~on_rare] = 0
+        levels[np.ix_(PATH, on_rare)] *= self.alarm_strength / lowest
+        route[(levels[PATH].max(axis=0) > THRESHOLD) & ~on_rare] = 0
         score = strength(levels)
         flagged = score > THRESHOLD
         least = WORTH_A_WORD * lowest / self.alarm_strength

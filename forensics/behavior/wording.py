@@ -34,7 +34,7 @@ def _phrase(finding: Finding, boxed: bool) -> str:
             )
         case "rare_route":
             return f"took a route that only {figure:.0f} of {usual:,.0f} tracks take"
-        case "wrong_way":
+        case "flow":
             return f"went against the usual direction for {figure:.0%} of its path"
         case "fast" | "slow":
             return f"moved at {_round(figure)} times the usual speed for that place"
