@@ -1,13 +1,14 @@
 """Learn the empty scene by looking ahead and behind, and keep it true as the window goes by."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from forensics.detection.ghosts import Verdict, alike_within, verdict
+from forensics.detection.ghosts import Verdict, alike_within, same_texture, verdict
 from forensics.detection.light import Light, local_light, overall_light, relit
 from forensics.detection.mixture import BATCH_WEIGHT, DOUBTFUL, LEAST_LUMA, Mixture
 from forensics.detection.outlines import Outline, outlines_of, smallest_area
@@ -21,6 +22,21 @@ RESTLESS_SHARE = 0.2
 """What sways differs between this share of successive samples, in every quarter of the time."""
 SWAY_SHARE = 0.4
 FEWEST_FOR_UNREST = 12
+FEWEST_SCATTERED = 15
+"""A moved camera breaks the foreground into at least this many patches. A caller is one."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How one picture departs from the background."""
+
+    mask: Bytes
+    """Only of the rows that do not all fit, which may be none."""
+    evidence: Bytes
+    """Of the same rows."""
+    top: int
+    """The first of them."""
+    light: Light
 
 
 class Background:
@@ -32,8 +48,9 @@ class Background:
         """Start from the median of `samples`. `others` may show what those never uncover."""
         self._least_area = smallest_area(samples[0].luma.shape, sensitivity)
         rough = median_picture(samples[:: max(1, len(samples) // 5)])
+        typical = min(samples[::2], key=lambda each: cv2.norm(each.luma, rough.luma, cv2.NORM_L1))
         # The median of a shaking view is a blur, so the first pictures are laid over a single one.
-        self.steadier = Steadier(samples[len(samples) // 2].luma)
+        self.steadier = Steadier(typical.luma)
         cells = rough.cells()
         shaky = sum(self.steadier.steady(each)[1] != (0, 0) for each in samples[::3]) > 2
         samples = [self._matched(sample, cells) for sample in samples]
@@ -43,17 +60,21 @@ class Background:
         restless = _restless(samples, others)
         self.mixture = Mixture(empty, _noise(samples), restless, shaky, sensitivity)
         self.gain = 1.0
-        self._uncover(samples + others)
+        self.dislodged_samples = self._uncover(samples + others)[: len(samples)]
+        """Which samples show the view from a slightly different angle."""
 
     def _matched(self, picture: Picture, cells: Bytes, gain: float = 1.0) -> Picture:
-        picture, _ = self.steadier.steady(picture)
+        picture, _ = self.steadier.steady(picture, gain)
         return relit(picture, overall_light(picture.cells(), cells, gain))
 
-    def _uncover(self, pictures: Sequence[Picture]) -> None:
+    def _uncover(self, pictures: Sequence[Picture]) -> list[bool]:
         """Take out of the background whatever stood there for most of the time, but not all."""
         proposals: list[Picture] = []
+        dislodged = []
         for picture in pictures:
-            ghosts = self._lasting(picture)[Verdict.GHOST]
+            found = self._lasting(picture)
+            dislodged.append(found is None)
+            ghosts = found[Verdict.GHOST] if found else []
             # One picture may show a flat thing passing over a marking. Two alike show the ground.
             confirmed = [
                 ghost
@@ -64,16 +85,21 @@ class Background:
                 self.mixture.merge(picture, picture, _widened(confirmed, picture))
             if ghosts:
                 proposals = [*proposals[-PROPOSALS:], picture]
+        return dislodged
 
-    def _lasting(self, picture: Picture) -> dict[Verdict, list[Outline]]:
-        mask, _, top, _ = self.differences(picture, 1.0)
+    def _lasting(self, picture: Picture) -> dict[Verdict, list[Outline]] | None:
+        """The differences of a matched picture by their verdict, or None if it is dislodged."""
+        difference = self.difference(picture, 1.0)
+        outlines, specks = outlines_of(difference.mask, self._least_area, difference.top)
+        if self.dislodged(difference, len(outlines) + specks):
+            return None
         found: dict[Verdict, list[Outline]] = {kind: [] for kind in Verdict}
-        for outline in outlines_of(mask, self._least_area, top)[0] if mask.size else []:
+        for outline in outlines:
             found[verdict(outline, picture, self.mixture.background)].append(outline)
         return found
 
-    def differences(self, picture: Picture, gain: float) -> tuple[Bytes, Bytes, int, Light]:
-        """Mask and evidence of the rows that do not all fit, the first of them, and the light."""
+    def difference(self, picture: Picture, gain: float) -> Difference:
+        """Compare a steadied picture, whose light is expected to be about `gain`."""
         cells = picture.cells()
         light = local_light(cells, self.mixture.cells, gain)
         evidence, rows = self.mixture.evidence(picture, cells, light)
@@ -81,13 +107,27 @@ class Background:
         if mask.size:
             _, binary = cv2.threshold(cv2.blur(mask, (3, 3)), DOUBTFUL, 255, cv2.THRESH_BINARY)
             mask = np.asarray(binary)
-        return mask, evidence[rows], rows.start, light
+        return Difference(mask, evidence[rows], rows.start, light)
+
+    def dislodged(self, difference: Difference, patches: int) -> bool:
+        """Whether the camera no longer points quite as it did."""
+        scattered = patches >= FEWEST_SCATTERED
+        return scattered and self.steadier.dislodged(difference.mask, difference.top)
+
+    def fits(self, picture: Picture) -> bool:
+        """Whether a frame is not dislodged."""
+        return self._lasting(self._matched(picture, self.mixture.cells)) is not None
 
     def update(self, batch: Sequence[Picture]) -> None:
         """Follow the scene to where it is in these frames, leaving objects out."""
         batch = [self._matched(picture, self.mixture.cells, self.gain) for picture in batch]
         lasting = median_picture(batch)
         found = self._lasting(lasting)
+        if found is None:
+            return
+        large = [each for kind in found.values() for each in kind if _fills(each, lasting)]
+        if not all(same_texture(each, lasting, self.mixture.background) for each in large):
+            return  # Someone fills the picture, and too little of their outline shows to judge by.
         weights = np.full_like(lasting.luma, round(255 * BATCH_WEIGHT))
         wrong = found[Verdict.LIGHT] + [
             ghost
@@ -100,6 +140,10 @@ class Background:
             hulls = [np.asarray(cv2.convexHull(outline)) for outline in found[Verdict.OBJECT]]
             weights &= ~_widened(hulls, lasting)
         self.mixture.merge(lasting, batch[0], weights)
+
+
+def _fills(outline: Outline, picture: Picture) -> bool:
+    return cv2.contourArea(outline) > picture.luma.size / 3
 
 
 def _widened(outlines: Sequence[Outline], picture: Picture) -> Bytes:

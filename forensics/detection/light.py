@@ -72,34 +72,47 @@ def relit(picture: Picture, light: Light) -> Picture:
 @kernel
 def _overall(cells: Bytes, background: Bytes, last_gain: float) -> tuple[float, float, float]:
     steps = 40  # for each factor of e
-    votes = np.zeros(6 * steps + 1, np.float32)
+    votes = np.zeros((2, 6 * steps + 1), np.float32)
+    voters = np.zeros(2, np.float32)
     for y in range(0, cells.shape[1], 3):
-        for x in range(0, cells.shape[2], 3):
+        for x in range(0, cells.shape[2] - 1, 3):
             seen, known = cells[0, y, x], background[0, y, x]
             if seen > FOOT and BLACK + 4 < known < WHITE - 4:
-                step = int(steps * (np.log((seen - FOOT) / (known - FOOT) / last_gain) + 3) + 0.5)
-                votes[min(max(step, 0), 6 * steps)] += 1
-    best, most = 3 * steps, 0.0
-    for step in range(1, 6 * steps):
+                gain = (seen - FOOT) / (known - FOOT)
+                slope = gain * (float(background[0, y, x + 1]) - known)
+                patterned = int(abs(slope) > 3 * gain + 0.04 * (seen - FOOT))
+                voters[patterned] += 1
+                # Light keeps the pattern of the ground, and a coat does not.
+                if abs(float(cells[0, y, x + 1]) - seen - slope) < 1 + 0.4 * abs(slope):
+                    step = int(steps * (np.log(gain / last_gain) + 3) + 0.5)
+                    votes[patterned, min(max(step, 0), 6 * steps)] += 1
+    kind = int(voters[1] > 0.08 * voters[0])
+    best, most = 3 * steps, 0.1 * voters[kind]
+    for step in range(2, 6 * steps - 1):
+        count = 0.0
+        for offset in range(-2, 3):
+            count += votes[kind, step + offset] * (1 - 0.2 * abs(offset))
         # New light leaves nothing as it was; a large object leaves part of the picture alone.
-        count = (votes[step - 1] + 1.5 * votes[step] + votes[step + 1]) * (
-            3.0 if abs(step - 3 * steps) <= 1 else 1.0
-        )
+        count *= 2.0 if abs(step - 3 * steps) <= 1 else 1.0
         if count > most:
             best, most = step, count
+    if most <= 0.1 * voters[kind]:
+        return last_gain, 0.0, 0.0
     rough = last_gain * np.exp(best / steps - 3)
 
     seen_sum, known_sum = rough, 1.0
     tint_u = tint_v = 0.0
     agreeing = 1
     for y in range(0, cells.shape[1], 3):
-        for x in range(0, cells.shape[2], 3):
+        for x in range(0, cells.shape[2], 6):
             seen, known = cells[0, y, x] - FOOT, background[0, y, x] - FOOT
-            if abs(seen - rough * known) < 1 + 0.06 * seen:
+            off_u = cells[1, y, x] - NEUTRAL - rough * (background[1, y, x] - NEUTRAL)
+            off_v = cells[2, y, x] - NEUTRAL - rough * (background[2, y, x] - NEUTRAL)
+            if abs(seen - rough * known) < 1 + 0.06 * seen and abs(off_u) + abs(off_v) < 20:
                 seen_sum += seen
                 known_sum += known
-                tint_u += cells[1, y, x] - NEUTRAL - rough * (background[1, y, x] - NEUTRAL)
-                tint_v += cells[2, y, x] - NEUTRAL - rough * (background[2, y, x] - NEUTRAL)
+                tint_u += off_u
+                tint_v += off_v
                 agreeing += 1
     return max(seen_sum / max(known_sum, 1.0), 0.05), tint_u / agreeing, tint_v / agreeing
 

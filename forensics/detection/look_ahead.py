@@ -1,6 +1,9 @@
 """The default detector: a gated, batched mixture that starts from a look-ahead background."""
 
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import repeat
 
 import cv2
@@ -10,16 +13,19 @@ from forensics.detection.background import Background
 from forensics.detection.foreground import Foreground
 from forensics.detection.ghosts import same_texture
 from forensics.detection.light import Light
-from forensics.detection.outlines import SPECK, outlines_of, smallest_area, watched
+from forensics.detection.outlines import SPECK, Outline, outlines_of, smallest_area, watched
 from forensics.detection.pictures import CELL, Picture
 from forensics.detection.shadows import cut_shadows
-from forensics.detection.shots import Shot, find_shots
+from forensics.detection.shots import SETTLED_S, Shot, find_shots
 from forensics.records import Bytes, Doubles
 from forensics.records.frames import Frames
 from forensics.records.motion import Event, Nuisance
 from forensics.settings import AnalysisSettings
 
+SMALLEST_SIDE = 16
 SAMPLES = 21
+SPLITS = 3
+"""How many times over a shot may be split where the camera was nudged."""
 BRIEF_SHOT_S = 8.0
 """In less time than this, passers-by do not clear the scene, so the context has a vote too."""
 BATCH_S = 2.0
@@ -36,76 +42,116 @@ class LookAheadDetector:
         self.settings = settings
         self.events: list[Event] = []
         self.nuisance: list[Nuisance] = []
+        self._specks: deque[int] = deque(maxlen=10)
 
     def detect(self, window: Frames, context: Frames) -> Iterator[Foreground]:
+        if not len(window) or min(window.luma.shape[1:]) < SMALLEST_SIDE:
+            yield from repeat(Foreground(), len(window))
+            return
+        height, width = window.luma.shape[1:]
+        self._whole = (0, 0, width, height)
+        self._allowed = watched(self.settings.ignore, (height, width))
+        self._least_area = smallest_area((height, width), self.settings.sensitivity)
+        shots, self.events = find_shots(window, context)
         done = 0
-        if len(window) and min(window.luma.shape[1:]) >= 2 * CELL:
-            shots, self.events = find_shots(window, context)
-            for shot in shots:
-                if not shot.covered:
-                    yield from repeat(Foreground(), shot.frames.start - done)
-                    yield from self._detect_in(shot, window, context)
-                    done = shot.frames.stop
-        yield from repeat(Foreground(), len(window) - done)
+        for shot in shots:
+            yield from self._adrift(window, range(done, shot.frames.start))
+            if shot.covered:
+                yield from repeat(Foreground(), len(shot.frames))
+            else:
+                yield from self._detect_in(shot, window, context, SPLITS)
+            done = shot.frames.stop
+        yield from self._adrift(window, range(done, len(window)))
 
-    def _detect_in(self, shot: Shot, window: Frames, context: Frames) -> Iterator[Foreground]:
-        shape = window.luma.shape[1:]
-        whole = (0, 0, shape[1], shape[0])
-        least_area = smallest_area(shape, self.settings.sensitivity)
-        allowed = watched(self.settings.ignore, shape)
-        background = self._learn(shot, window, context)
-        times_s = window.times_s[shot.frames.start : shot.frames.stop]
+    def _adrift(self, window: Frames, frames: range) -> Iterator[Foreground]:
+        """Frames of no settled view. If that lasts, anything may have happened anywhere."""
+        lasts = len(frames) and window.times_s[frames[-1]] - window.times_s[frames[0]] > SETTLED_S
+        return repeat(Foreground(self._everything() if lasts else ()), len(frames))
+
+    def _everything(self) -> list[Outline]:
+        allowed = self._allowed
+        mask = np.full(self._whole[:1:-1], 255, np.uint8) if allowed is None else allowed
+        return outlines_of(mask, self._least_area)[0]
+
+    def _detect_in(
+        self, shot: Shot, window: Frames, context: Frames, splits: int
+    ) -> Iterator[Foreground]:
+        chosen = np.unique(
+            np.linspace(shot.frames[0], shot.frames[-1], SAMPLES).round().astype(int)
+        )
+        brief = window.times_s[chosen[-1]] - window.times_s[chosen[0]] < BRIEF_SHOT_S
+        samples = [Picture.of(window, index) for index in chosen]
+        others = [Picture.of(context, index) for index in shot.context]
+        if others and brief:
+            away_s = np.abs(context.times_s[shot.context] - window.times_s[chosen[0]])
+            samples = samples[::7] + [
+                others[at] for at in sorted(away_s.argsort(kind="stable")[:8])
+            ]
+        background = Background(samples, others, self.settings.sensitivity)
+        nudge = _nudge(background, window, chosen.tolist()) if splits and not brief else None
+        if nudge is None:
+            yield from self._follow(background, window, shot.frames)
+            return
+        del background
+        self._report("camera_moved", *window.times_s[nudge - 1 : nudge + 1])
+        for frames in (range(shot.frames.start, nudge), range(nudge, shot.frames.stop)):
+            yield from self._detect_in(replace(shot, frames=frames), window, context, splits - 1)
+
+    def _follow(
+        self, background: Background, window: Frames, frames: range
+    ) -> Iterator[Foreground]:
+        times_s = window.times_s[frames.start : frames.stop]
         # The outermost leaves swing beyond the place that is always in motion.
         restless = np.asarray(cv2.dilate(background.mixture.restless, np.ones((21, 21), np.uint8)))
         gains = np.ones(len(times_s))
-        due_s, usual_specks = -np.inf, 0.0
-        for number, (index, time_s) in enumerate(zip(shot.frames, times_s.tolist(), strict=True)):
+        due_s = -np.inf
+        for number, time_s in enumerate(times_s.tolist()):
             if time_s >= due_s:
-                batch = [Picture.of(window, shot.frames[at]) for at in _batch(times_s, time_s)]
+                batch = [Picture.of(window, frames[at]) for at in _batch(times_s, time_s)]
                 for _ in range(1 if number else 3):  # The median may be far from the first frame.
                     background.update(batch)
                 due_s = time_s + BATCH_S
-            picture, shift = background.steadier.steady(Picture.of(window, index))
-            mask, evidence, top, light = background.differences(picture, background.gain)
-            gains[number] = background.gain = light.gain
-            self._note_patch(light, time_s)
-            outlines, specks = [], 0
-            if mask.size:
-                if allowed is not None:
-                    mask &= allowed[top : top + len(mask)]
-                if shift != (0, 0):
-                    _clear_rim(mask, top, shape[0], int(max(map(abs, shift))) + 2)
-                outlines, specks = outlines_of(mask, least_area, top)
-                if min(specks, 2 * usual_specks) >= SHOWER_SPECKS:
-                    mask = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, SPECK))
-                    outlines, _ = outlines_of(mask, least_area, top)
-                    self._set_aside("weather", time_s, whole)
-                if cut_shadows(mask, evidence, outlines, top):
-                    outlines, _ = outlines_of(mask, least_area, top)
-                if light.uneven:
-                    empty = background.mixture.background
-                    outlines = [each for each in outlines if not same_texture(each, picture, empty)]
-            usual_specks += (specks - usual_specks) / min(number + 1, 10)
-            if shift != (0, 0):
-                limit = np.array(shape[::-1], np.int32) - 1
-                outlines = [
-                    np.clip(each + np.rint(shift).astype(np.int32), 0, limit) for each in outlines
-                ]
+            outlines = self._outlines(background, Picture.of(window, frames[number]), time_s)
+            gains[number] = background.gain
             yield Foreground(outlines, restless, fresh=number == 0)
-        self.events += [
-            Event("light_change", *span_s, np.array(whole, np.float32))
-            for span_s in _light_steps(times_s, gains)
-        ]
+        for span_s in _light_steps(times_s, gains):
+            self._report("light_change", *span_s)
 
-    def _learn(self, shot: Shot, window: Frames, context: Frames) -> Background:
-        chosen = np.linspace(shot.frames[0], shot.frames[-1], SAMPLES).round().astype(int)
-        samples = [Picture.of(window, index) for index in np.unique(chosen)]
-        others = [Picture.of(context, index) for index in shot.context]
-        start_s, end_s = window.times_s[[shot.frames[0], shot.frames[-1]]]
-        if others and end_s - start_s < BRIEF_SHOT_S:
-            nearest = np.argsort(np.abs(context.times_s[shot.context] - start_s), kind="stable")
-            samples = samples[::7] + [others[index] for index in sorted(nearest[:8])]
-        return Background(samples, others, self.settings.sensitivity)
+    def _outlines(self, background: Background, frame: Picture, time_s: float) -> list[Outline]:
+        picture, shift = background.steadier.steady(frame, background.gain)
+        difference = background.difference(picture, background.gain)
+        mask, top, light = difference.mask, difference.top, difference.light
+        background.gain = light.gain
+        self._note_patch(light, time_s)
+        if self._allowed is not None:
+            mask &= self._allowed[top : top + len(mask)]
+        if shift != (0, 0):
+            _clear_rim(mask, top, len(frame.luma), int(max(map(abs, shift))) + 2)
+        outlines, specks = outlines_of(mask, self._least_area, top)
+        self._specks.append(specks)
+        if background.dislodged(difference, len(outlines) + specks):
+            self._set_aside("camera_motion", time_s, self._whole)
+            return self._everything()
+
+        if min(specks, 2 * sum(self._specks) / len(self._specks)) >= SHOWER_SPECKS:
+            mask = np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, SPECK))
+            outlines, _ = outlines_of(mask, self._least_area, top)
+            self._set_aside("weather", time_s, self._whole)
+        if cut_shadows(mask, difference.evidence, outlines, top):
+            outlines, _ = outlines_of(mask, self._least_area, top)
+        if light.uneven:
+            empty = background.mixture.background
+            outlines = [each for each in outlines if not same_texture(each, picture, empty)]
+        if shift != (0, 0):
+            limit = np.array(frame.luma.shape[::-1], np.int32) - 1
+            outlines = [
+                np.clip(each + np.rint(shift).astype(np.int32), 0, limit) for each in outlines
+            ]
+        return outlines
+
+    def _report(self, kind: str, start_s: float, end_s: float) -> None:
+        box = np.array(self._whole, np.float32)
+        self.events.append(Event(kind, float(start_s), float(end_s), box))
 
     def _note_patch(self, light: Light, time_s: float) -> None:
         if light.uneven:
@@ -116,6 +162,20 @@ class LookAheadDetector:
 
     def _set_aside(self, why: str, time_s: float, box: tuple[int, ...]) -> None:
         self.nuisance.append(Nuisance(why, time_s, time_s, np.array(box, np.float32)))
+
+
+def _nudge(background: Background, window: Frames, samples: list[int]) -> int | None:
+    """The frame at which the camera turned, too little for a new shot to be noticed."""
+    flags = background.dislodged_samples
+    for at in range(2, len(flags) - 1):
+        if flags[at - 2] == flags[at - 1] != flags[at] == flags[at + 1]:
+            frames = range(samples[at - 1] + 1, samples[at])
+            return frames.start + bisect_left(
+                frames,
+                True,
+                key=lambda index: background.fits(Picture.of(window, index)) != flags[at],
+            )
+    return None
 
 
 def _clear_rim(mask: Bytes, top: int, height: int, rim: int) -> None:

@@ -1,16 +1,18 @@
 """A small summary of a frame, by which to tell whether the camera's view has changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
 import numpy as np
 
 from forensics.detection.pictures import BLACK, WHITE, Picture, halved
-from forensics.records import Floats
+from forensics.records import Bools, Bytes, Floats
 
 BLOCKS, BLOCK = (4, 6), 9
 """The detail is compared in this many blocks down and across, each of this side."""
+BLURRED = 0.45
+"""The share of its sharpness that a defocused picture keeps, at most."""
 TEXTURED = 0.6
 """Grey levels of detail below which a block is blank."""
 
@@ -21,43 +23,45 @@ class Look:
     """The shrunken picture without its shading."""
     contrast: Floats
     """The strength of the detail in each block."""
-    brightness: float
-    colorfulness: float
-    """How far colours lie from the commonest one, since infrared may be tinted."""
-    sharpness: float
-    """Fine edges over coarse ones."""
+    crispness: Floats
+    """Likewise for detail that is several times finer."""
+    brightness: Floats
+    """Of each block, from a little below black."""
+    colorfulness: tuple[float, float]
+    """How far from the commonest colour 70% and 90% of it lie, since infrared may be tinted."""
 
     @classmethod
     def of(cls, picture: Picture) -> Self:
         half = halved(picture.luma)
-        size = (BLOCKS[1] * BLOCK, BLOCKS[0] * BLOCK)
-        small = cv2.resize(halved(half), size, interpolation=cv2.INTER_AREA).astype(np.float32)
+        small = _shrunk(half)
         detail = small - cv2.blur(small, (5, 5))
-        rows = picture.luma[::8]
-        fine = cv2.norm(rows[:, 1:], rows[:, :-1], cv2.NORM_L2)
-        coarse = cv2.norm(rows[:, 4:], rows[:, :-4], cv2.NORM_L2)
-        color = sum(np.abs(plane - _quantile(plane, 0.5)) for plane in picture.chroma[:, ::8, ::8])
+        fine = _shrunk(np.asarray(cv2.absdiff(half, cv2.blur(half, (3, 3)))) << 1)
+        u, v = (np.abs(plane - _quantile(plane, 0.5)) for plane in picture.chroma[:, ::6, ::6])
         return cls(
             detail,
             np.sqrt(_block_means(detail * detail)),
-            max(_quantile(small[::2, ::2], 0.5) - BLACK, 0) + 8,
-            _quantile(np.asarray(color), 0.7),
-            fine / (coarse + 1),
+            _block_means(fine) + np.float32(0.1),
+            np.maximum(_block_means(small) - BLACK, 0) + np.float32(8),
+            (_quantile(u + v, 0.7), _quantile(u + v, 0.9)),
         )
 
     @property
     def blind(self) -> bool:
         """Black or burnt out all over."""
-        extreme = not 32 < self.brightness < WHITE - BLACK
+        extreme = not 32 < self.brightness.mean() < WHITE - BLACK
         return extreme and float(self.contrast.max()) < 2 * TEXTURED
 
-    def shares_view(self, other: Self) -> bool:
-        """Whether a good part of the same things are in the same places, in whatever light."""
-        textured = np.maximum(self.contrast, other.contrast) > 2 * TEXTURED
+    def agreement(self, other: Self) -> Bools:
+        """The blocks that show the same things in the same places, in whatever light."""
         product = self.contrast * other.contrast + TEXTURED**2 / 4
-        agreeing = (_block_means(self.detail * other.detail) > 0.6 * product) & textured
+        return np.asarray(_block_means(self.detail * other.detail) > 0.6 * product)
+
+    def shares_view(self, other: Self) -> bool:
+        """Whether a good part of the picture agrees, or there is too little in it to tell."""
+        textured = np.maximum(self.contrast, other.contrast) > 2 * TEXTURED
         count = np.count_nonzero(textured)
-        return count < textured.size / 2 or np.count_nonzero(agreeing) >= 0.25 * count
+        agreeing = np.count_nonzero(self.agreement(other) & textured)
+        return bool(count < textured.size / 2 or agreeing >= 0.25 * count)
 
     def blank_beside(self, other: Self) -> bool:
         """Whether nearly all of the other's detail is gone."""
@@ -68,27 +72,44 @@ class Look:
 
     def shifted_from(self, other: Self) -> bool:
         """Whether this is the other's scene, seen a little to one side."""
-        shift, response = cv2.phaseCorrelate(other.detail, self.detail)
-        return response > 0.3 and max(map(abs, shift)) > 0.7
+        (x, y), _ = cv2.phaseCorrelate(other.detail, self.detail)
+        back = replace(self, detail=np.roll(self.detail, (-round(y), -round(x)), axis=(0, 1)))
+        return back.shares_view(other) and not self.shares_view(other)
 
 
 def change(before: Look, after: Look) -> str | None:
     """The kind of event that would turn one look into the other, if it takes one."""
-    if not after.shares_view(before):
-        if after.blank_beside(before):
-            return "camera_covered"
-        return "uncovered" if before.blank_beside(after) else "camera_moved"
-    colors = sorted([before.colorfulness, after.colorfulness])
-    if colors[0] <= 1 and colors[1] >= 4:
+    shared = after.shares_view(before)
+    if not shared and after.blank_beside(before):
+        return "camera_covered"
+    if not shared and before.blank_beside(after):
+        return "uncovered"
+    duller, livelier = sorted([before.colorfulness, after.colorfulness])
+    if duller[1] <= 2 and duller[0] <= 1 and livelier[0] >= 4:
         return "infrared_switch"
-    if float(np.median(before.contrast)) > 2 * TEXTURED:
-        if after.sharpness < 0.68 * before.sharpness:
-            return "camera_defocused"
-        if before.sharpness < 0.68 * after.sharpness:
-            return "refocused"
-    if not 0.5 < after.brightness / before.brightness < 2:
+    if not shared:
+        return "camera_moved"
+
+    # Only blocks that still show the scene are compared, and not someone in front of it.
+    same = after.agreement(before)
+    if not same.any():
+        return None
+    brightening = _quantile((after.brightness / before.brightness)[same], 0.5)
+    if not 0.5 < brightening < 2:
         return "light_change"
+    # Darkness brings grain, which would pass for sharpness.
+    if 0.7 < brightening < 1.4 and same.mean() > 0.5:
+        sharpening = _quantile((after.crispness / before.crispness)[same], 0.5) / brightening
+        if not BLURRED < sharpening < 1 / BLURRED:
+            return "camera_defocused" if sharpening < 1 else "refocused"
     return None
+
+
+def _shrunk(half: Bytes) -> Floats:
+    size = (BLOCKS[1] * BLOCK, BLOCKS[0] * BLOCK)
+    # Whole ratios are several times faster to average than any other.
+    doubled = cv2.resize(halved(half), (2 * size[0], 2 * size[1]))
+    return halved(np.asarray(doubled)).astype(np.float32)
 
 
 def _block_means(values: Floats) -> Floats:

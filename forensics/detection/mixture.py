@@ -23,8 +23,8 @@ DEVIATIONS = 3.5
 """How far from the mean a value still fits."""
 LEAST_LUMA, LEAST_CHROMA = 11.0, 8.0
 """Smaller differences are within what compression does to a still picture."""
-SHADOW = 0.25
-"""The share of its light that a pixel may lose, keeping its colour, and count as shaded."""
+SHADOW, GLOW = 0.25, 0.1
+"""The share of its light that a pixel may lose or gain, keeping its colour, and still fit."""
 DEEPEST_SHADOW = 0.25
 """The share of its light that a pixel keeps in the hardest shadow."""
 DOUBTFUL = 100
@@ -74,8 +74,7 @@ class Mixture:
     def evidence(self, picture: Picture, cells: Bytes, light: Light) -> tuple[Bytes, slice]:
         """How badly each pixel fits, and the rows with gates. Valid until the next call."""
         gates = np.zeros([-(-side // (GATE * CELL)) for side in picture.luma.shape], np.uint8)
-        least_chroma = LEAST_CHROMA / self._sensitivity
-        lit = (light.field, *light.tint, least_chroma)
+        lit = (light.field, *light.tint, 1 / self._sensitivity)
         if not _screen(cells, self.cells, self._cell_tolerance, *lit, gates):
             return self._evidence, slice(0, 0)
         self._evidence.fill(0)
@@ -158,7 +157,7 @@ def _screen(
     field: Floats,
     tint_u: float,
     tint_v: float,
-    least_chroma: float,
+    leeway: float,
     gates: Bytes,
 ) -> bool:
     """Open the gates round every cell that has changed by half of what a pixel may."""
@@ -185,7 +184,7 @@ def _screen(
                 - gain * (np.float32(background[2, y, x]) - neutral)
             )
             changed[x] = (abs(luma) > np.float32(0.5) * np.float32(tolerance[y, x])) | (
-                abs(u) + abs(v) > np.float32(0.8 * least_chroma)
+                abs(u) + abs(v) > np.float32(0.8 * LEAST_CHROMA * leeway)
             )
             count += changed[x]
         for x in range(columns if count else 0):
@@ -204,7 +203,7 @@ def _judge(
     field: Floats,
     tint_u: float,
     tint_v: float,
-    least_chroma: float,
+    leeway: float,
     gates: Bytes,
     evidence: Bytes,
 ) -> None:
@@ -222,7 +221,7 @@ def _judge(
                 known_u = gain * (mean_chroma[0, row, column] - NEUTRAL)
                 known_v = gain * (mean_chroma[1, row, column] - NEUTRAL)
                 # Shade drains a little colour too, so strong colours get more room.
-                room = least_chroma + 0.15 * (abs(known_u) + abs(known_v))
+                room = leeway * (LEAST_CHROMA + 0.15 * (abs(known_u) + abs(known_v)))
                 colour = ((u - known_u) ** 2 + (v - known_v) ** 2) / (room * room)
                 shade_colour = abs(u - 0.6 * known_u) + abs(v - 0.6 * known_v) < 1.5 * room
                 sways = (
@@ -236,7 +235,8 @@ def _judge(
                         known = gain * (mean[y, x] - FOOT)
                         if seen >= WHITE - FOOT - 3:  # A burnt-out pixel may be any brighter.
                             known = seen if mean[y, x] >= WHITE - 3 else min(known, seen)
-                        allowed = max(tolerance[y, x], (SHADOW if seen < known else 0.1) * known)
+                        share = leeway * (SHADOW if seen < known else GLOW)
+                        allowed = max(tolerance[y, x], share * known)
                         misfit = ((seen - known) / allowed) ** 2 + colour
                         if sways:
                             off = seen - gain * (second[0, row, column] - FOOT)

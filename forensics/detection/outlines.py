@@ -24,6 +24,8 @@ def smallest_area(shape: tuple[int, ...], sensitivity: float) -> float:
 
 def outlines_of(mask: Bytes, least_area: float, top: int = 0) -> tuple[list[Outline], int]:
     """The outlines of the patches that are large enough, and the number of the others."""
+    if not mask.size:
+        return [], 0
     closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, CRACK)
     found, _ = cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(0, top))
     # An outline runs through the middle of its edge pixels, so half of each lies outside it.

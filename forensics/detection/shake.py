@@ -16,6 +16,8 @@ REACH = 6
 SMALLEST_SHIFT = 0.25
 FEWEST_EDGES = 40
 TILES = 16
+DISLODGED = 0.15
+"""The share of the edges in a ninth of the picture."""
 
 
 class Steadier:
@@ -29,17 +31,35 @@ class Steadier:
         places = places[np.argsort(np.arange(len(places)) * 0.618 % 1, kind="stable")]
         rows, columns = places.T
         self._places = places
+        self._sectors = 3 * (3 * rows // len(reference)) + 3 * columns // reference.shape[1]
         self._edges = np.stack(
             [plane[rows, columns] for plane in (reference, across, down)], axis=1, dtype=np.float32
         )
         # Edges in a few tiles only may all belong to one moving object.
         self._usable = len(places) >= max(FEWEST_EDGES, TILES * TILES // 2)
 
-    def steady(self, picture: Picture) -> tuple[Picture, tuple[float, float]]:
-        """The picture moved back into place, and the pixels (x, y) by which it was off."""
+    def dislodged(self, mask: Bytes, top: int) -> bool:
+        """Whether the mask, whose first row is `top`, covers edges all over the picture.
+
+        Neither a crowd nor a caller does that. A camera does, when it turns, pans or zooms.
+        """
+        rows, columns = self._places[:, 0] - top, self._places[:, 1]
+        inside = (rows >= 0) & (rows < len(mask))
+        covered = self._sectors[inside][mask[rows[inside], columns[inside]] > 0]
+        if len(covered) < max(FEWEST_EDGES, DISLODGED * len(rows)):
+            return False
+        edges = np.bincount(self._sectors, minlength=9)
+        spoilt = np.bincount(covered, minlength=9) > DISLODGED * edges
+        return bool(spoilt.sum() >= 0.75 * np.count_nonzero(edges))
+
+    def steady(self, picture: Picture, gain: float = 1.0) -> tuple[Picture, tuple[float, float]]:
+        """The picture moved back into place, and the pixels (x, y) by which it was off.
+
+        `gain` is a guess at its light, for when something large spoils the measure of that.
+        """
         if not self._usable:
             return picture, (0, 0)
-        x, y = _shift(picture.luma, self._places, self._edges)
+        x, y = _shift(picture.luma, self._places, self._edges, 1 / gain)
         if max(abs(x), abs(y)) < SMALLEST_SHIFT:
             return picture, (0, 0)
         chroma = np.stack([_moved(plane, x / 2, y / 2) for plane in picture.chroma])
@@ -67,7 +87,7 @@ def _strongest(slope: Floats) -> Integers:
 
 
 @kernel
-def _shift(luma: Bytes, places: Integers, edges: Floats) -> tuple[float, float]:
+def _shift(luma: Bytes, places: Integers, edges: Floats, guess: float) -> tuple[float, float]:
     seen = known = 1.0
     for index in range(len(places)):
         seen += luma[places[index, 0], places[index, 1]] - BLACK
@@ -76,6 +96,9 @@ def _shift(luma: Bytes, places: Integers, edges: Floats) -> tuple[float, float]:
 
     whole_x = whole_y = 0
     unmoved = least = _error(luma, places, edges, gain, whole_x, whole_y, np.inf)
+    guessed = _error(luma, places, edges, guess, whole_x, whole_y, np.inf)
+    if guessed < unmoved:
+        unmoved, least, gain = guessed, guessed, guess
     if unmoved < 2 * len(places):
         return 0.0, 0.0
     for step in range((2 * REACH + 1) ** 2 if unmoved > 5 * len(places) else 0):
@@ -86,7 +109,9 @@ def _shift(luma: Bytes, places: Integers, edges: Floats) -> tuple[float, float]:
         error = _error(luma, places, edges, gain, step_x, step_y, least / len(places))
         if error < least:
             least, whole_x, whole_y = error, step_x, step_y
-    if least > 22 * len(places):
+    if least > 0.9 * unmoved:
+        least, whole_x, whole_y = unmoved, 0, 0
+    if least > 16 * len(places):
         return 0.0, 0.0
 
     x, y = float(whole_x), float(whole_y)

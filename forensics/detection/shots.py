@@ -11,6 +11,8 @@ from forensics.records.frames import Frames
 from forensics.records.motion import Event
 
 PROBE_S = 1.0
+SLOW = 8
+"""Probes over which a gradual change is looked for."""
 SETTLED_S = 2.0
 """A new view must last this long. Anything briefer is something passing close to the lens."""
 OBSCURING = {"camera_covered": "uncovered", "camera_defocused": "refocused"}
@@ -101,18 +103,30 @@ def _probes(window: Frames, context: Frames) -> list[_Probe]:
 
 def _runs(probes: list[_Probe]) -> list[_Run]:
     runs = [_Run([probes[0]])]
+    panning = False
     for number, probe in enumerate(probes[1:], start=1):
         run = runs[-1]
-        cause = change(run.probes[-1].look, probe.look)
-        if cause is None:
-            # Focus, cover and colour may go too slowly to show between two probes.
-            slow = change(run.probes[max(0, len(run.probes) - 8)].look, probe.look)
-            cause = None if slow in ("light_change", "camera_moved") else slow
+        cause = "camera_moved" if panning else _cause(run, probe.look)
         if cause is None:
             run.probes.append(probe)
-        elif _settles(probes[number:]) and not _is_visitor(cause, run, probes[number:]):
-            runs.append(_Run([probe], cause))
-    return runs
+        elif _settles(probes[number:]):
+            if panning or not _is_visitor(cause, run, probes[number:]):
+                runs.append(_Run([probe], cause))
+                panning = False
+        elif cause == "camera_moved" and probe.in_window:
+            panning |= any(probe.look.shifted_from(known.look) for known in run.probes[-SLOW:])
+    return [*runs, _Run(probes[-1:], "camera_moved")] if panning else runs
+
+
+def _cause(run: _Run, look: Look) -> str | None:
+    if cause := change(run.probes[-1].look, look):
+        return cause
+    # Focus, cover, colour and aim may go too slowly to show between two probes.
+    earlier = run.probes[-SLOW:][0].look
+    slow = change(earlier, look)
+    if slow == "light_change" or (slow == "camera_moved" and not look.shifted_from(earlier)):
+        return None
+    return slow
 
 
 def _settles(probes: list[_Probe]) -> bool:
@@ -126,10 +140,10 @@ def _settles(probes: list[_Probe]) -> bool:
 
 def _is_visitor(cause: str, run: _Run, later: list[_Probe]) -> bool:
     """Whether the view is only blocked for a while, by someone who fills the picture."""
-    known = run.probes[-1].look
-    if cause != "camera_moved" or later[0].look.shifted_from(known):
+    shifted = (later[0].look.shifted_from(known.look) for known in run.probes[-SLOW:])
+    if cause != "camera_moved" or any(shifted):
         return False
-    return any(probe.look.shares_view(known) for probe in later)
+    return any(probe.look.shares_view(run.probes[-1].look) for probe in later)
 
 
 def _cut(window: Frames, before: _Probe, after: _Probe) -> tuple[int, int]:

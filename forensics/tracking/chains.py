@@ -56,6 +56,8 @@ class Chains:
         self.masses = total(table.weights * table.masses) / self.weights
         self.fills = total(table.counts * table.fills) / self.counts
         self.unrest = total(table.counts * table.unrest) / self.counts
+        self.scrappy = total((~table.scraps).astype(np.int64)) == 0
+        """Whether it is made of nothing but scraps."""
         self.histograms = total(table.histograms * table.weights[:, None, None])
         self.signatures = signatures(self.histograms)
 

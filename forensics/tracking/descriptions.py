@@ -33,7 +33,7 @@ def described(table: SegmentTable, chains: Chains, chain: int, path: Path) -> Tr
         path.boxes,
         path.observed,
         table.segments[clearest].thumbnail,
-        _kind(table, chains, chain),
+        _kind(table, chains, chain, path),
         *color_names(chains.histograms[chain]),
         size=float(chains.statures[chain]),
         speed=_speed(table, path),
@@ -49,11 +49,13 @@ def _speed(table: SegmentTable, path: Path) -> float:
     return float(np.median(moving)) if len(moving) else 0.0
 
 
-def _kind(table: SegmentTable, chains: Chains, chain: int) -> str:
+def _kind(table: SegmentTable, chains: Chains, chain: int, path: Path) -> str:
     stature, fill = chains.statures[chain], chains.fills[chain]
     aspect = chains.breadths[chain] / stature
     among_people = table.perspective.aspect < (0.45 if table.perspective.fill > 0.72 else UPRIGHT)
-    if chains.sizes[chain] < LEAST_SIZE or (among_people and stature < 0.5):
+    # What is higher than the picture shows no shape.
+    towering = np.median(path.boxes[:, 3]) > 0.9 * table.size[1]
+    if towering or chains.sizes[chain] < LEAST_SIZE or (among_people and stature < 0.5):
         return "other"
     # People leave gaps beside their heads and between their legs. A vehicle fills its box.
     if aspect < (0.45 if fill > 0.72 else UPRIGHT):

@@ -69,15 +69,17 @@ def _costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -
     evidence = np.minimum(chains.weights[earlier], chains.weights[later])
     trust = evidence / (evidence + 3)
     unlike = hellinger(chains.signatures[earlier], chains.signatures[later])
-    color = (0.3 + 0.7 * trust) * 28 * (unlike - 0.25)
+    color = np.minimum(0.3 + 0.7 * trust, 0.15 + evidence / 5) * 28 * (unlike - 0.25)
     # Colours change with the view, as when infrared comes on.
     color = np.where(seam & (gap_s < 1.5), np.minimum(color, 2), color)
     growth = np.abs(np.log(chains.statures[later] / chains.statures[earlier]))
     growth = np.minimum(growth, np.abs(np.log(first[:, 3] / last[:, 3])) + 0.3 * gap_s)
-    stature = (0.2 + 0.8 * trust) * np.minimum((growth / 0.15) ** 2, 10 * growth)
+    stature = np.minimum(0.2 + 0.8 * trust, evidence / 2) * np.minimum(
+        (growth / 0.15) ** 2, 10 * growth
+    )
     gone = (out.outside[earlier].astype(int) + back.outside[later]) * ~grouped
     door = (out.doorway[earlier] & back.doorway[later]) & ~grouped & ~rests
-    absence = gone * np.minimum(8 * gap_s, 6) + door * np.clip(gap_s - 1.5, 0, 4)
+    absence = gone * np.minimum(8 * gap_s, 8) + door * np.clip(2 * gap_s - 1, 0, 6)
     return np.asarray(motion + color + stature + absence)
 
 
@@ -129,5 +131,7 @@ def odds(candidates: Candidates, taken: Bools) -> list[tuple[int, float]]:
     for earlier, options in weights.items():
         total = sum(weight for _, weight in options) + np.exp(-gain[earlier, successor[earlier]])
         if 1 / total < SURE:
-            result += [(index, each / total) for index, each in options if each / total > UNLIKELY]
+            result += [
+                (index, float(each / total)) for index, each in options if each / total > UNLIKELY
+            ]
     return result

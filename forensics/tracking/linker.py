@@ -19,6 +19,7 @@ from forensics.tracking.episodes import distinct, spells
 from forensics.tracking.groups import FURTHEST, Groups
 from forensics.tracking.joins import SURE, Candidates, best_matching, costs, odds
 from forensics.tracking.paths import Route, paths_of
+from forensics.tracking.pieces import whole_paths
 from forensics.tracking.table import SegmentTable, pairs_within
 from forensics.tracking.verdicts import STILL, VISIT, handled, overlays, verdicts
 
@@ -33,10 +34,17 @@ class Round:
 
 
 # Short, sure joins go first: each improves the motion and colour that longer ones rely on.
-ROUNDS = (Round(0.4, 3.0, through_groups=False), Round(1.6, 5.0), Round(5.0, 8.0), Round(15.0, 8.0))
+ROUNDS = (
+    Round(0.4, 3.0, through_groups=False),
+    Round(1.6, 7.0),
+    Round(5.0, 8.0),
+    # Nobody vanishes in the open, so ends that are still loose there are joined on less evidence.
+    Round(3.0, 11.0),
+    Round(15.0, 8.0),
+)
 LONGEST_REST_S = 3600.0
 """Whoever stands for minutes fades into the background, and comes out of it before leaving."""
-LEAK_COST = 4.0
+LEAK_COST = 8.0
 MOST_CANDIDATES = 60
 
 
@@ -49,8 +57,10 @@ def link(observation: Observation, size: tuple[int, int]) -> Linked:
     chains = linking.chains
     kinds = verdicts(table, chains)
     visits = np.flatnonzero(kinds == VISIT).tolist()
-    paths = paths_of(table, linking.routes(visits))
-    tracks = [described(table, chains, *pair) for pair in zip(visits, paths, strict=True)]
+    paths = whole_paths(paths_of(table, linking.routes(visits)), table.perspective)
+    visits = [visits[index] for index in sorted(paths, key=lambda index: paths[index].times_s[0])]
+    in_order = sorted(paths.values(), key=lambda path: path.times_s[0])
+    tracks = [described(table, chains, *pair) for pair in zip(visits, in_order, strict=True)]
 
     still = np.flatnonzero(kinds == STILL).tolist()
     handlings = dict(zip(still, handled(chains, still, tracks), strict=True))
@@ -98,17 +108,17 @@ class _Linking:
 
     def _join(self, this: Round) -> None:
         chains = self.chains
-        ways = self._ways() if this.through_groups else {}
+        ways = self._ways()
         earlier, later = self._near_pairs(this.gap_s)
-        codes = np.array([one * len(chains) + other for one, other in ways], np.int64)
+        grouped = ways if this.through_groups else {}
+        codes = np.array([one * len(chains) + other for one, other in grouped], np.int64)
+        leaks = np.array([self.groups.leak(way) for way in grouped.values()], bool)
         everything = np.union1d(earlier * len(chains) + later, codes)
         earlier, later = np.divmod(everything, len(chains))
         gains = this.limit - costs(chains, earlier, later, np.isin(everything, codes))
         # In a group at the border, one may have gone out while another came in.
-        leaking = [
-            code for code, way in zip(codes, ways.values(), strict=True) if self.groups.leak(way)
-        ]
-        gains -= LEAK_COST * np.isin(everything, leaking)
+        turns = (chains.finishes.velocities[earlier] * chains.starts.velocities[later]).sum(1) < 0
+        gains -= LEAK_COST * (np.isin(everything, codes[leaks]) & turns)
         candidates = Candidates(earlier[gains > 0], later[gains > 0], gains[gains > 0])
         taken = best_matching(candidates)
         if not taken.any():

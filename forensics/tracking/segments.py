@@ -7,10 +7,7 @@ from forensics.records.blobs import Blobs
 from forensics.records.frames import Frames
 from forensics.records.motion import Segment
 from forensics.tracking.boxes import at_border
-from forensics.tracking.thumbnails import thumbnail
-
-PORTRAIT_S = 0.3
-"""Briefer segments get no thumbnail, unless they are large."""
+from forensics.tracking.thumbnails import PORTRAIT_S, thumbnail
 
 
 def frame_interval_s(times_s: Doubles) -> float:

@@ -9,6 +9,7 @@ from forensics.records.motion import Segment
 from forensics.tracking.appearance import unpacked
 from forensics.tracking.boxes import areas, at_border, centres
 from forensics.tracking.perspective import Perspective
+from forensics.tracking.thumbnails import PORTRAIT_S
 
 PLAIN_SIZE, PLAIN_S = 0.07, 1.5
 
@@ -33,6 +34,8 @@ class SegmentTable:
         plain = (sizes > PLAIN_SIZE * np.sqrt(size[0] * size[1])) & (self.fills > 0.4)
         plain &= self.seen_s > PLAIN_S
         self.unrest = np.array([segment.unrest for segment in self.segments]) * ~plain
+        bare = np.array([not segment.thumbnail for segment in self.segments])
+        self.scraps = bare & (self.seen_s < PORTRAIT_S)
         self.open_start = np.array([segment.open_start for segment in self.segments])
         self.open_end = np.array([segment.open_end for segment in self.segments])
         self.histograms = np.array([unpacked(segment.appearance) for segment in self.segments])

@@ -6,6 +6,8 @@ import numpy as np
 from forensics.records import Floats
 from forensics.records.frames import Frames
 
+PORTRAIT_S = 0.29
+"""A briefer segment is a scrap, and gets no thumbnail unless it is large."""
 LONGEST_SIDE = 96
 MARGIN = 0.2
 QUALITY = 75

@@ -42,15 +42,18 @@ def verdicts(table: SegmentTable, chains: Chains) -> Texts:
     )
     goes &= (chains.pace > 0.4) & (steady | (chains.seen_s > 2))
     goes &= chains.travel * chains.sizes > 0.02 * table.size[1]
-    goes &= (chains.masses > 0.25) | (chains.travel > 3) | sizeable | crosses
+    goes &= ((chains.masses > 0.25) & (chains.statures > 0.3)) | (net > 5) | sizeable | crosses
     # At a frame a second or less, one sighting may be all that there is of a visit.
     glimpsed = (chains.counts <= 2) & (chains.seen_s >= 0.9 * chains.counts) & sizeable & solid
     upright = (chains.breadths < 0.8 * chains.statures) & full_size & (chains.statures < 1.5)
     present = (large | (upright & sizeable)) & solid & (chains.seen_s > 1.5) & steady
+    present |= large & solid & crosses
     tests = {
         "swaying": (chains.unrest > 0.5) & ~((net > 5) & (chains.seen_s > 1.5)),
         "brief": chains.seen_s < np.where(large & solid & (chains.counts > 2), 0.25, BRIEFEST_S),
         "wrapped": _wrapped(table, chains, span_s),
+        "fragment": (chains.seen_s < 1) & (chains.masses < 0.7) & ~sizeable & ~crosses & (net < 3),
+        "flicker": chains.scrappy,
         VISIT: goes | glimpsed | present,
         STILL: (chains.seen_s > LEFT_S) & steady & (chains.fills > 0.4),
     }
