@@ -28,9 +28,9 @@ class Prior:
 PRIORS = {
     "path": Prior("path", 0.19),
     "detour": Prior("path", 0.15),
-    "flow": Prior("path", 0.15),
+    "flow": Prior("path", 0.13),
     # Legs and engines set a limit, so high speeds thin out faster than long waits do.
-    "fast": Prior("fast", 0.08, tail=0.7),
+    "fast": Prior("fast", 0.08, tail=0.6),
     "slow": Prior("waiting", 0.16),
     "stay": Prior("waiting", 0.16),
     "linger": Prior("waiting", 0.25),

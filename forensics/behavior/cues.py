@@ -4,7 +4,7 @@ Each cue is the logarithm of a ratio of what the track did to what its neighbour
 of time and length cancel, and so does perspective.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from forensics.behavior.neighbors import Neighbors, find_neighbors
 from forensics.behavior.outlines import STATIONS, Outlines
 from forensics.behavior.shapes import Shapes, shapes
-from forensics.records import Doubles, Integers
+from forensics.records import Bools, Doubles, Integers
 
 Numbers = NDArray[np.floating[Any]]
 
@@ -50,18 +50,16 @@ def measure_cues(
     far its route turns back as a rule. `company` is from `company_by_hour`.
     """
     own, theirs = shapes(tracks), shapes(normal)
-    # In a short history the nearest few may be all that came this way; the rest say nothing of it.
-    reach = np.maximum(1.5 * near.local_distance[..., 3:4], NEARBY)
-    near = replace(near, local=np.where(near.local_distance <= reach, near.local, -1))
+    flow, peers = _flow_cue_and_peers(tracks, normal, near, own_rows)
     others, expected = company
     hour = Cue(np.log((expected + 3) / (others + 3)), np.zeros(len(tracks), int), others, expected)
     return {
         **_path_cues(tracks, near, own, theirs),
-        "flow": _flow_cue(tracks, normal, near, own_rows),
-        **_speed_cues(tracks, normal, near),
-        **_waiting_cues(tracks, normal, near, own, theirs),
+        "flow": flow,
+        **_speed_cues(tracks, normal, peers),
+        **_waiting_cues(tracks, normal, peers, own, theirs),
         **_turning_cues(tracks, normal, near, own, route_back),
-        **_size_cues(tracks, normal, near),
+        **_size_cues(tracks, normal, peers),
         "hour": hour,
     }
 
@@ -85,33 +83,49 @@ def _path_cues(tracks: Outlines, near: Neighbors, own: Shapes, theirs: Shapes) -
     }
 
 
-def _flow_cue(tracks: Outlines, normal: Outlines, near: Neighbors, own_rows: Integers) -> Cue:
+def _flow_cue_and_peers(
+    tracks: Outlines, normal: Outlines, near: Neighbors, own_rows: Integers
+) -> tuple[Cue, Integers]:
     """How much better the track would fit facing the other way, as in an oncoming lane.
 
-    The figure is the share of the path that is against the flow, if that explains the misfit.
+    The figure is the share of the path that is against the flow, if that explains the misfit. The
+    peers, shaped as `near.local`, are the stations that a speed, wait or size is compared with.
     """
     forward = _misfit(tracks, near)
     squares, backward = np.nan_to_num(forward) ** 2, forward.copy()
     # A track that fits as it is needs no second search.
     rows = np.flatnonzero(squares.mean(axis=1) > 0.4**2)
     turned = tracks[rows].turned_round()
-    backward[rows] = _misfit(turned, find_neighbors(turned, normal, own_rows[rows]))
+    oncoming = find_neighbors(turned, normal, own_rows[rows])
+    backward[rows] = _misfit(turned, oncoming)
     against = backward < np.minimum(0.6 * forward, NEARBY)
     explained = (squares * against).sum(axis=1) > 0.5 * squares.sum(axis=1)
     share = explained * against.sum(axis=1) / tracks.seen.sum(axis=1)
-    gain = np.log((forward + 0.2) / (backward + 0.2))
-    return Cue(_quantile(gain, 0.5) * (share >= 0.4), _peak(gain), share, np.zeros(len(tracks)))
+    # On a two-way path a few oncoming tracks may be the nearest by chance, but not a dozen.
+    gain = np.zeros_like(forward)
+    dozenth = oncoming.local_distance[..., 11]
+    gain[rows] = np.maximum(np.log((forward[rows] + 0.2) / (dozenth + 0.2)), 0)
+    peers = _close(near)
+    # A car going the wrong way is compared with the cars in that lane, not with distant walkers.
+    peers[rows] = np.where(against[rows, :, None], _close(oncoming), peers[rows])
+    value = _quantile(gain, 0.5) * (share >= 0.4)
+    return Cue(value, _peak(gain), share, np.zeros(len(tracks))), peers
 
 
-def _speed_cues(tracks: Outlines, normal: Outlines, near: Neighbors) -> dict[str, Cue]:
+def _close(near: Neighbors) -> Integers:
+    """In a short history the nearest few may be all that came this way. The rest become -1."""
+    reach = np.maximum(1.5 * near.local_distance[..., 3:4], NEARBY)
+    return np.where(near.local_distance <= reach, near.local, -1)
+
+
+def _speed_cues(tracks: Outlines, normal: Outlines, peers: Integers) -> dict[str, Cue]:
     speed = np.where(tracks.seen, tracks.log_speed, np.nan)
-    around = _gather(np.where(normal.seen, normal.log_speed, np.nan), near.local)
+    around = _gather(np.where(normal.seen, normal.log_speed, np.nan), peers)
     slowest, middle, fastest = _quantiles(around, (0.07, 0.5, 0.93))
-    # A few steps give too rough a speed.
-    steps = np.hypot(np.diff(tracks.x), np.diff(tracks.y)) / tracks.unit[:, 1:]
-    trust = np.minimum((steps * tracks.seen[:, 1:]).sum(axis=1) / 3, 1)
+    trust = _trust(tracks)
     # Partly against the neighbours' extreme, so that more is allowed where speeds are mixed.
     over, under = speed - (middle + fastest) / 2, (middle + slowest) / 2 - speed
+    under[_among_larger(tracks, normal, peers)] = 0
     low, high = np.exp(_quantiles(speed - middle, (0.4, 0.6)))
     one = np.ones(len(tracks))
     return {
@@ -121,7 +135,7 @@ def _speed_cues(tracks: Outlines, normal: Outlines, near: Neighbors) -> dict[str
 
 
 def _waiting_cues(
-    tracks: Outlines, normal: Outlines, near: Neighbors, own: Shapes, theirs: Shapes
+    tracks: Outlines, normal: Outlines, peers: Integers, own: Shapes, theirs: Shapes
 ) -> dict[str, Cue]:
     brief_s = BRIEF_SHARE * np.median(normal.spent_s.sum(axis=1) + normal.stay_s.max(axis=1)) + 1e-9
     # People who wait for the same thing do not stand on the same spot.
@@ -129,12 +143,13 @@ def _waiting_cues(
     stay_near_s = np.maximum.reduce([padded[:, shift : shift + STATIONS] for shift in range(3)])
     # A slow walker takes long over every spot, and that is no stop.
     stay_s = tracks.stay_s - _quantile(tracks.stay_s, 0.5)[:, None]
+    linger_s = own.linger_s * ~_among_larger(tracks, normal, peers)
     cues = {}
     for name, seconds, others in (
         ("stay", stay_s, stay_near_s),
-        ("linger", own.linger_s, theirs.linger_s),
+        ("linger", linger_s, theirs.linger_s),
     ):
-        usual = _quantile(_gather(others, near.local), 0.8)
+        usual = _quantile(_gather(others, peers), 0.8)
         ratio = np.log((seconds + brief_s) / (usual + brief_s))
         station = _peak(ratio)
         cues[name] = Cue(_at(ratio, station), station, _at(seconds, station), _at(usual, station))
@@ -157,16 +172,29 @@ def _turning_cues(
     }
 
 
-def _size_cues(tracks: Outlines, normal: Outlines, near: Neighbors) -> dict[str, Cue]:
-    smallest, middle, largest = _quantiles(_gather(normal.log_size, near.local), (0.07, 0.5, 0.8))
+def _size_cues(tracks: Outlines, normal: Outlines, peers: Integers) -> dict[str, Cue]:
+    smallest, middle, largest = _quantiles(_gather(normal.log_size, peers), (0.07, 0.5, 0.8))
     size = np.where(tracks.seen, tracks.log_size, np.nan)
     ratio, one = np.exp(_quantile(size - middle, 0.5)), np.ones(len(tracks))
+    trust = (1 + _trust(tracks)) / 2
     halfway = np.full(len(tracks), STATIONS // 2)
     return {
-        "large": Cue(_quantile(size - (middle + largest) / 2, 0.5), halfway, ratio, one),
+        "large": Cue(trust * _quantile(size - (middle + largest) / 2, 0.5), halfway, ratio, one),
         # Something partly hidden looks small, so only its largest showings count.
-        "small": Cue(_quantile(smallest - size, 0.2), halfway, ratio, one),
+        "small": Cue(trust * _quantile(smallest - size, 0.2), halfway, ratio, one),
     }
+
+
+def _trust(tracks: Outlines) -> Numbers:
+    """From 0 to 1: a few steps give too rough a speed or size."""
+    steps = np.hypot(np.diff(tracks.x), np.diff(tracks.y)) / tracks.unit[:, 1:]
+    return np.asarray(np.minimum((steps * tracks.seen[:, 1:]).sum(axis=1) / 3, 1))
+
+
+def _among_larger(tracks: Outlines, normal: Outlines, peers: Integers) -> Bools:
+    """A walker on the road is not slow for being slower than the cars."""
+    shortfall = _quantile(_gather(normal.log_size, peers), 0.5) - tracks.log_size
+    return np.asarray(shortfall > np.log(1.4))
 
 
 def _gather(values: Numbers, indices: Integers) -> Numbers:

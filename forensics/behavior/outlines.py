@@ -16,6 +16,8 @@ from forensics.records.behavior import Trajectories
 STATIONS = 16
 KNOT_RADIUS = 0.3
 """In units. Movement within this is standing still."""
+DOORWAY_S = 1.5
+"""How long coming into view, or leaving it, may take."""
 GAP_STEPS = 8.0
 """A wait between sightings of more than this many usual steps is a gap."""
 
@@ -75,7 +77,8 @@ def outline(tracks: Trajectories, scale: Scale) -> Outlines:
     marks = np.zeros((len(tracks), STATIONS + 1))
     knots = np.zeros((int(np.diff(tracks.offsets).max(initial=0)) + 2, _COLUMNS))
     steps_s, jitter = _step_and_jitter(points, tracks.offsets)
-    observed, offsets = np.array(tracks.observed), np.array(tracks.offsets, dtype=np.int64)
+    observed = tracks.observed & ~_in_doorway(tracks, unit)
+    offsets = np.array(tracks.offsets, dtype=np.int64)
     _outline_all(points, observed, offsets, steps_s, jitter, knots, stations, marks)
 
     x, y = stations[_X].astype(np.float32), stations[_Y].astype(np.float32)
@@ -104,6 +107,15 @@ def outline(tracks: Trajectories, scale: Scale) -> Outlines:
         point=stations[_POINT].astype(np.int64),
         seen=seen,
     )
+
+
+def _in_doorway(tracks: Trajectories, unit: Floats) -> Bools:
+    """Points at either end whose box is cut short, so that its lower edge is not at the feet."""
+    lengths, height = np.diff(tracks.offsets), tracks.height / unit
+    picks = tracks.offsets[:-1, None] + (lengths[:, None] * np.linspace(0.1, 0.9, 9)).astype(int)
+    usual = np.repeat(np.sort(height[picks])[:, 4], lengths)
+    left_s = np.repeat(tracks.elapsed_s[tracks.offsets[1:] - 1], lengths) - tracks.elapsed_s
+    return (height < 0.75 * usual) & (np.minimum(tracks.elapsed_s, left_s) < DOORWAY_S)
 
 
 def _step_and_jitter(points: Floats, offsets: Integers) -> tuple[Doubles, Doubles]:

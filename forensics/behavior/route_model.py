@@ -127,7 +127,7 @@ class RouteModel:
         # Rare routes have their own part of the false-alarm rate, so a noisy camera's raised
         # alarm level does not shelter them.
         lowest = lowest_threshold(self.false_alarm_rate)
-        levels[np.ix_(PATH, on_rare)] *= self.alarm_strength / lowest
+        levels[np.ix_(np.array(PATH), np.flatnonzero(on_rare))] *= self.alarm_strength / lowest
         route[(levels[PATH].max(axis=0) > THRESHOLD) & ~on_rare] = 0
         score = strength(levels)
         flagged = score > THRESHOLD

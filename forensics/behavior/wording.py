@@ -28,10 +28,7 @@ def _phrase(finding: Finding, boxed: bool) -> str:
         case "path":
             return f"left the usual paths, by about {_length(figure, boxed)}"
         case "detour":
-            return (
-                f"made a detour of {_length(figure, boxed)} "
-                f"where others bend by {_length(usual, boxed)}"
-            )
+            return f"made a detour of about {_length(max(figure - usual, 0.1), boxed)}"
         case "rare_route":
             return f"took a route that only {figure:.0f} of {usual:,.0f} tracks take"
         case "flow":
@@ -44,7 +41,9 @@ def _phrase(finding: Finding, boxed: bool) -> str:
             return (
                 f"stayed around one spot for {_round(figure)} s where most take {_round(usual)} s"
             )
-        case "back" | "back_step":
+        case "back_step":
+            return f"doubled back abruptly, by {_length(figure, boxed)}"
+        case "back":
             return f"turned round and went back by {_length(figure, boxed)}"
         case "large" | "small":
             return f"was {_round(figure)} times the usual size for that place"

@@ -51,6 +51,26 @@ def test_a_stop_is_explained_with_its_length_and_moment(model):
     assert abs(verdicts.oddest_point[0] - len(stander.ground) / 2) < 37 * FPS
 
 
+def test_the_oncoming_lane_is_wrong_and_sets_the_usual_speed_and_size():
+    rng = np.random.default_rng(0)
+    car = {"speed": 6, "size_m": (4, 1.5), "spread_m": 0.1}
+    lane, oncoming = [(-12, 3), (12, 3)], [(12, 4.5), (-12, 4.5)]
+    traffic = [walk(rng, way, **car) for way in (lane, oncoming) * 40]
+    verdicts = train(film(traffic)).judge(film([walk(rng, lane[::-1], **car)], prefix="new"))
+    assert verdicts.reasons == [["wrong_way"]]
+    model = train(film(traffic[::2] + crowd(rng, 40, [WEST])))
+    assert model.judge(film([walk(rng, lane[::-1], **car)], prefix="new")).reasons == [
+        ["wrong_way"]
+    ]
+
+
+def test_a_box_cut_short_at_the_picture_edge_is_no_odd_path(model):
+    whole = film([walk(np.random.default_rng(0), WEST)], prefix="new")
+    hidden = whole.height * np.clip(0.9 - whole.elapsed_s, 0, 1) * (whole.elapsed_s < 0.6)
+    cut = replace(whole, y=whole.y - hidden, height=whole.height - hidden)
+    assert model.judge(cut).score == pytest.approx(model.judge(whole).score, abs=0.1)
+
+
 def test_waiting_is_normal_only_where_others_wait():
     rng = np.random.default_rng(0)
     queue = [walk(rng, WEST, wait_s=rng.uniform(10, 40)) for _ in range(100)]
