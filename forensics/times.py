@@ -7,6 +7,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from forensics.errors import UsageError
 
+When = str | datetime
+"""A time as a user gives it. Without an offset it is in the case's zone."""
+
 SECOND_US = 1_000_000
 HOUR_US = 3600 * SECOND_US
 DAY_US = 24 * HOUR_US
@@ -68,7 +71,7 @@ def parse_time(text: str) -> datetime:
     )
 
 
-def instant(when: str | datetime, zone: ZoneInfo) -> int:
+def instant(when: When, zone: ZoneInfo) -> int:
     """The one instant that a user's time means."""
     moment = parse_time(when) if isinstance(when, str) else when
     if change := clock_change(moment, zone):
@@ -80,7 +83,7 @@ def instant(when: str | datetime, zone: ZoneInfo) -> int:
     return readings(moment, zone)[0]
 
 
-def bound(when: str | datetime | None, zone: ZoneInfo, side: Literal["since", "until"]) -> int | None:
+def _bound(when: When | None, zone: ZoneInfo, side: Literal["since", "until"]) -> int | None:
     """One end of a span, as wide as it can be read: a date as `until` takes in that whole day."""
     if when is None:
         return None
@@ -88,6 +91,15 @@ def bound(when: str | datetime | None, zone: ZoneInfo, side: Literal["since", "u
     if side == "until" and isinstance(when, str) and len(when.strip()) <= len("2026-03-14"):
         moment += timedelta(days=1)
     return (min if side == "since" else max)(readings(moment, zone))
+
+
+def span_us(
+    since: When | None, until: When | None, zone: ZoneInfo
+) -> tuple[int | None, int | None]:
+    since_us, until_us = _bound(since, zone, "since"), _bound(until, zone, "until")
+    if since_us is not None and until_us is not None and since_us > until_us:
+        raise UsageError(f"The span from {since} to {until} ends before it starts.")
+    return since_us, until_us
 
 
 def parse_duration_s(text: str) -> float:

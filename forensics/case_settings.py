@@ -1,0 +1,79 @@
+"""The settings that a case keeps from one run to the next, and that a config file sets."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from forensics.errors import UsageError
+from forensics.settings import AnalysisSettings, Polygon
+from forensics.times import zone_named
+
+MIN_WINDOW_S, MAX_WINDOW_S = 5, 3600
+
+
+def check_range(name: str, value: float | None, lowest: float, highest: float) -> None:
+    if value is not None and not lowest <= value <= highest:
+        raise UsageError(f"{name} must be from {lowest:g} to {highest:g}, not {value:g}.")
+
+
+def check_fps(fps: float | None) -> None:
+    check_range("fps", fps, 0.01, 1000)
+
+
+class Typed:
+    """A record that users type, so that pydantic must refuse an unknown key."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid", "coerce_numbers_to_str": True}
+
+
+@dataclass(frozen=True)
+class CameraSettings(Typed):
+    name: str | None = None
+    timezone: str | None = None
+    """The zone of this camera's clock, where it is not the case's."""
+    sensitivity: float = 1.0
+    ignore: tuple[Polygon, ...] = ()
+    fps: float | None = None
+    """For raw streams, which have no timestamps."""
+
+    def __post_init__(self) -> None:
+        if self.timezone is not None:
+            zone_named(self.timezone)
+        check_range("sensitivity", self.sensitivity, 0.25, 4)
+        check_fps(self.fps)
+        for region in self.ignore:
+            if len(region) < 3 or not all(0 <= share <= 1 for corner in region for share in corner):
+                raise UsageError(
+                    "Each region in ignore needs three or more [x, y] corners, given as shares of "
+                    "the picture from 0 to 1."
+                )
+
+
+@dataclass(frozen=True)
+class CaseSettings:
+    timezone: str
+    window_s: float = AnalysisSettings.window_s
+    detector: str = AnalysisSettings.detector
+    tracker: str = AnalysisSettings.tracker
+    fps: float | None = None
+    patterns: tuple[str, ...] = ()
+    cameras: dict[str, CameraSettings] = field(default_factory=dict)
+    """By the name that the footage gives the camera."""
+
+    def __post_init__(self) -> None:
+        zone_named(self.timezone)
+        check_range("The window, in seconds,", self.window_s, MIN_WINDOW_S, MAX_WINDOW_S)
+        check_fps(self.fps)
+
+    def camera(self, name: str) -> CameraSettings:
+        """A camera's settings, by the name in its footage or the one that they give it."""
+        renamed = (settings for settings in self.cameras.values() if settings.name == name)
+        return self.cameras.get(name) or next(renamed, None) or _PLAIN_CAMERA
+
+    def analysis(self, camera: str) -> AnalysisSettings:
+        own = self.camera(camera)
+        return AnalysisSettings(
+            self.detector, self.tracker, self.window_s, own.sensitivity, own.ignore
+        )
+
+
+_PLAIN_CAMERA = CameraSettings()

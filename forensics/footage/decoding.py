@@ -1,0 +1,162 @@
+"""Decode any span of a recording, with true times, going on past damage."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain, groupby, islice
+from typing import Self
+
+import av
+import numpy as np
+from av.video import VideoStream
+
+from forensics.footage.container import RAW_FORMATS, open_video, packets
+from forensics.footage.coverage import WORST_FIRST, flatten
+from forensics.records import Bools
+from forensics.records.footage import FrameIndex, Recording, Span
+from forensics.times import SECOND_US
+
+SEEKS_BY_BYTE = ("mpegts", "mpeg", *RAW_FORMATS)
+REORDERED_FRAMES = 4
+MIN_LOSS_US = 300_000
+"""No visit fits in a shorter loss, so it is not reported."""
+MIN_PAUSE_US = 10 * SECOND_US
+"""A longer hole in mid-file is taken for a recorder that saves only motion, not for damage."""
+MAX_WITHHELD_US = 3 * SECOND_US
+"""Pictures between damage and the next keyframe are smeared, and would make false tracks. If that
+keyframe is further off than this, they are used all the same, since a missed visit is worse."""
+
+
+class Decoder:
+    """One open recording. `rough` skips deblocking, which shrinking the picture makes up for."""
+
+    def __init__(self, recording: Recording, index: FrameIndex, rough: bool = False) -> None:
+        self._recording, self._index, self._rough = recording, index, rough
+        self._keyframe_times_us = np.maximum.accumulate(index.times_us[index.keyframes])
+        self._sound: Bools = np.zeros(len(index.times_us), np.bool_)
+        self._files = ExitStack()
+
+    def __enter__(self) -> Self:
+        self._open()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._files.close()
+
+    def frames(self, from_us: int, to_us: int) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Each usable frame in the span, with its media time, in rising order."""
+        times_us, latest_us = self._index.times_us, from_us - 1
+        first = self._keyframe_before(from_us)
+        wanted = np.flatnonzero(times_us < to_us)
+        if not len(wanted):
+            return
+        last = int(wanted[-1]) + REORDERED_FRAMES * self._index.shown_in_order
+        for number, frame, is_sound in self._decode(first, last):
+            time_us = int(times_us[number])
+            if from_us <= time_us < to_us:
+                self._sound[number] = is_sound
+                if time_us > latest_us and (is_sound or self._is_worth_using(time_us)):
+                    latest_us = time_us
+                    yield time_us, frame
+
+    def frames_at(self, times_us: Sequence[int]) -> Iterator[tuple[int, av.VideoFrame]]:
+        """The frames at these rising media times, decoding no more than it takes to reach them."""
+        for _, group in groupby(times_us, self._keyframe_before):
+            wanted = list(group)
+            for time_us, frame in self.frames(wanted[0], wanted[-1] + 1):
+                if time_us in wanted:
+                    yield time_us, frame
+
+    def losses(self, from_us: int, to_us: int) -> list[Span]:
+        """The parts of a span of media time, once decoded, that gave no sound pictures."""
+        times_us = self._index.times_us
+        inside = np.flatnonzero((from_us <= times_us) & (times_us < to_us))
+        inside = inside[np.argsort(times_us[inside], kind="stable")]
+        edges_us = np.r_[times_us[inside], to_us]
+        changes = np.flatnonzero(np.diff(np.r_[True, self._sound[inside], True]))
+        spans = [Span(from_us, to_us, "analyzed")]
+        spans += [
+            Span(start, end, "damaged") for start, end in edges_us[changes].reshape(-1, 2).tolist()
+        ]
+        for start_us, end_us in self._index.holes_us.tolist():
+            is_pause = end_us - start_us > MIN_PAUSE_US and end_us < self._recording.duration_us
+            if start_us < to_us and end_us > from_us:
+                status = "missing" if is_pause else "damaged"
+                spans.append(Span(max(start_us, from_us), min(end_us, to_us), status))
+        return [
+            span
+            for span in flatten(spans, WORST_FIRST)
+            if span.status != "analyzed" and span.end_us - span.start_us >= MIN_LOSS_US
+        ]
+
+    def _keyframe_before(self, media_us: int) -> int:
+        return max(0, int(np.searchsorted(self._keyframe_times_us, media_us, "right")) - 1)
+
+    def _is_worth_using(self, time_us: int) -> bool:
+        following = self._keyframe_times_us[self._keyframe_times_us > time_us]
+        recovers_us = following[0] if len(following) else self._index.times_us.max()
+        return bool(recovers_us - time_us > MAX_WITHHELD_US)
+
+    def _decode(self, keyframe: int, last: int) -> Iterator[tuple[int, av.VideoFrame, bool]]:
+        """Frames from a keyframe up to packet `last`: (entry in the index, frame, undamaged)."""
+        index = self._index
+        first, keyframes = int(index.keyframes[keyframe]), set(index.keyframes.tolist())
+        breaks, smeared, is_broken = set(index.breaks.tolist()), set(), False
+        source = islice(self._packets_from(keyframe), max(0, last + 1 - first))
+        place = first - 1
+        for number, packet in enumerate(chain(source, [None]), first):
+            is_broken = number in breaks or is_broken
+            if packet is not None:
+                if number in keyframes:
+                    is_broken = packet.is_corrupt
+                # The decoder hands this back on the frame, whatever it reorders or drops.
+                packet.pts, packet.dts = number, None
+            if is_broken:
+                smeared.add(number)
+            try:
+                frames = self._stream.codec_context.decode(packet)
+            except av.FFmpegError:
+                is_broken = True
+                continue
+            for frame in frames:
+                own = number if frame.pts is None else frame.pts
+                place = place + 1 if index.shown_in_order and own not in keyframes else own
+                if place < len(index.times_us):
+                    yield place, frame, own not in smeared
+
+    def _open(self) -> None:
+        self._files.close()
+        self._container, self._stream = self._files.enter_context(open_video(self._recording.path))
+        self._is_at_start = True
+        if self._rough:
+            self._stream.codec_context.options["skip_loop_filter"] = "all"
+
+    def _packets_from(self, keyframe: int) -> Iterator["av.Packet[VideoStream]"]:
+        number = int(self._index.keyframes[keyframe])
+        if keyframe and (found := self._seek(keyframe)):
+            return found
+        # Counting packets from the top is slower than seeking, but is right for every file.
+        if not self._is_at_start:
+            self._open()
+        self._is_at_start = False
+        return islice(packets(self._container, self._stream), number, None)
+
+    def _seek(self, keyframe: int) -> Iterator["av.Packet[VideoStream]"] | None:
+        """Seeking lands late or fails in many containers, so the packet found is checked."""
+        position, size, stamp = self._index.keyframe_places[keyframe].tolist()
+        if position < 0:
+            return None
+        self._is_at_start = False
+        try:
+            if self._container.format.name in SEEKS_BY_BYTE:
+                self._container.seek(position, unsupported_byte_offset=True)
+            else:
+                self._container.seek(stamp, stream=self._stream)
+        except av.FFmpegError:
+            return None
+        following = packets(self._container, self._stream)
+        for packet in following:
+            if packet.is_keyframe and (packet.pos, packet.size) == (position, size):
+                return chain([packet], following)
+            if (packet.pos or 0) > position:
+                break
+        return None

@@ -1,0 +1,65 @@
+"""Shrink decoded pictures to analysis size, straight from their YUV planes."""
+
+import math
+
+import av
+import cv2
+import numpy as np
+
+from forensics.records import Bytes
+from forensics.records.frames import Frames
+
+PLANAR_FORMATS = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p")
+FULL_RANGE = 2
+
+
+def analysis_size(width: int, height: int, max_pixels: int) -> tuple[int, int]:
+    scale = min(1.0, math.sqrt(max_pixels / (width * height)))
+    return max(2, int(width * scale / 2 + 1e-6) * 2), max(2, int(height * scale / 2 + 1e-6) * 2)
+
+
+class FrameBuffer:
+    """Room for frames of one size, filled again and again without allocating."""
+
+    def __init__(self, capacity: int, size: tuple[int, int]) -> None:
+        width, height = size
+        self.capacity, self.size, self.count = capacity, size, 0
+        self._times_s = np.empty(capacity)
+        self._luma = np.empty((capacity, height, width), np.uint8)
+        self._chroma = np.empty((capacity, 2, height // 2, width // 2), np.uint8)
+
+    def add(self, time_s: float, frame: av.VideoFrame, turns: int) -> None:
+        if frame.format.name not in PLANAR_FORMATS:
+            frame = frame.reformat(format="yuv420p")
+        is_full_range = frame.color_range == FULL_RANGE or "j" in frame.format.name
+        targets = self._luma[self.count], *self._chroma[self.count]
+        for plane, target, top in zip(frame.planes, targets, (235, 240, 240), strict=True):
+            rows = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)  # type: ignore[call-overload]
+            _shrink(rows[: plane.height, : plane.width], target, turns)
+            if is_full_range:
+                cv2.convertScaleAbs(target, target, (top - 16) / 255, 16)
+        self._times_s[self.count] = time_s
+        self.count += 1
+
+    def extend(self, frames: Frames) -> None:
+        place = slice(self.count, self.count + len(frames))
+        self._times_s[place], self._luma[place] = frames.times_s, frames.luma
+        self._chroma[place] = frames.chroma
+        self.count = place.stop
+
+    def take(self) -> Frames:
+        """The frames added so far. They are valid until the next one is added."""
+        count, self.count = self.count, 0
+        return Frames(self._times_s[:count], self._luma[:count], self._chroma[:count])
+
+
+def _shrink(plane: Bytes, target: Bytes, turns: int) -> None:
+    height, width = target.shape[::-1] if turns % 2 else target.shape
+    # Area averaging is quick only by a factor of two; linear sampling gets the picture that far.
+    small: cv2.typing.MatLike = plane
+    if plane.shape[1] > 2 * width:
+        small = cv2.resize(plane, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR)
+    if turns:
+        target[:] = np.rot90(cv2.resize(small, (width, height)), turns)
+    else:
+        cv2.resize(small, (width, height), target)
