@@ -1,0 +1,1 @@
+"""DuckDB views on a case, and the filter that every front end shares."""

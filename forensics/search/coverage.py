@@ -1,0 +1,107 @@
+"""Say how much of a span was examined, so that an empty result can be believed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from forensics.footage.coverage import BEST_FIRST, flatten
+from forensics.records.footage import MAX_DURATION_US, Span
+from forensics.search.views import Database, Snapshot
+from forensics.times import SECOND_US, spell_duration
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Of an asked span, summed over the asked cameras."""
+
+    seconds: dict[str, float]
+    """By status: analyzed, screened, obscured, damaged or missing."""
+    undated_s: float
+    """Footage without a date, which a search by time cannot place."""
+    unreadable_undated_files: int
+    imported_cameras: int
+    """Cameras with imported tracks, whose coverage is unknown."""
+
+    @property
+    def unexamined_s(self) -> float:
+        return sum(seconds for status, seconds in self.seconds.items() if status != "analyzed")
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(self.unexamined_s or self.undated_s or self.unreadable_undated_files)
+
+    def __str__(self) -> str:
+        asked = spell_duration(sum(self.seconds.values()))
+        causes = [
+            f"{spell_duration(s)} {status}"
+            for status, s in self.seconds.items()
+            if s and status != "analyzed"
+        ]
+        sentences = []
+        if causes:
+            unexamined = spell_duration(self.unexamined_s)
+            sentences += [
+                f"Of the {asked} of camera time asked for, {unexamined} was not examined: "
+                f"{', '.join(causes)}."
+            ]
+        elif self.seconds["analyzed"]:
+            sentences += [f"All {asked} of the camera time asked for was examined."]
+        if self.undated_s:
+            sentences += [
+                f"{spell_duration(self.undated_s)} of undated footage cannot be searched by time."
+            ]
+        if self.unreadable_undated_files:
+            sentences += [f"Unreadable files of unknown time: {self.unreadable_undated_files}."]
+        if self.imported_cameras:
+            sentences += ["What imported tracks leave out is not known."]
+        return " ".join(sentences) or "No footage was examined in that span."
+
+
+def coverage_of(
+    database: Database,
+    snapshot: Snapshot,
+    cameras: Sequence[str],
+    since_us: int | None,
+    until_us: int | None,
+) -> Coverage:
+    """An end that is left open is the camera's own first or last moment."""
+    query = """
+        SELECT camera, recording_id, epoch_us(start_time), epoch_us(end_time), status
+        FROM coverage WHERE list_contains(?, camera)
+    """
+    filmed = [name for name in cameras if snapshot.manifest.cameras[name].coverage]
+    timelines: dict[tuple[str, str | None], list[Span]] = defaultdict(
+        list, {(name, None): [] for name in filmed}
+    )
+    for camera, undated_id, *fields in database.execute(query, [filmed]).fetchall():
+        timelines[camera, undated_id].append(Span(*fields))
+    totals_us: Counter[str] = Counter()
+    by_date = max(since_us or 0, until_us or 0) > MAX_DURATION_US
+    for (_, undated_id), spans in timelines.items():
+        if undated_id and by_date:
+            totals_us["undated"] += sum(span.end_us - span.start_us for span in spans)
+            continue
+        from_us = (
+            min((span.start_us for span in spans), default=until_us)
+            if since_us is None
+            else since_us
+        )
+        to_us = (
+            max((span.end_us for span in spans), default=since_us) if until_us is None else until_us
+        )
+        if from_us is not None and to_us is not None and from_us < to_us:
+            for span in flatten([Span(from_us, to_us, "missing"), *spans]):
+                totals_us[span.status] += max(
+                    0, min(span.end_us, to_us) - max(span.start_us, from_us)
+                )
+    query = """
+        SELECT count(*) FROM recordings
+        WHERE list_contains(?, camera) AND status = 'unreadable' AND time_source = 'undated'
+    """
+    [(unreadable,)] = database.execute(query, [filmed]).fetchall()
+    return Coverage(
+        {status: totals_us[status] / SECOND_US for status in BEST_FIRST},
+        totals_us["undated"] / SECOND_US,
+        unreadable,
+        sum(bool(snapshot.manifest.cameras[name].imports) for name in cameras),
+    )
