@@ -52,7 +52,9 @@ class TextTable:
         text = self.columns[name]
         commas = pc.match_substring(text, ",")
         if pc.any(commas).as_py():
-            could_group = pc.match_substring_regex(text.filter(commas), r"^[+-]?[1-9]\d{0,2},\d{3}$")
+            could_group = pc.match_substring_regex(
+                text.filter(commas), r"^[+-]?[1-9]\d{0,2},\d{3}$"
+            )
             if pc.all(could_group).as_py() or pc.any(pc.match_substring(text, ".")).as_py():
                 cause = "where the comma may mark decimals or thousands. Write 1234.5"
                 raise self.refusal(name, pc.index(commas, True).as_py(), cause)
@@ -120,7 +122,9 @@ def _find_header(
     fewest_missing = list(required)
     for number, line in enumerate(lines):
         for delimiter in DELIMITERS:
-            cells = next(csv.reader([line[:50_000]], delimiter=delimiter, skipinitialspace=True), [])
+            cells = next(
+                csv.reader([line[:50_000]], delimiter=delimiter, skipinitialspace=True), []
+            )
             names = [column_name(cell) for cell in cells]
             missing = [need for need in required if not set(need.split("|")) & set(names)]
             if not missing:

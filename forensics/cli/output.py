@@ -1,13 +1,19 @@
 """Results go to standard output, and messages to standard error."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from forensics.formats import Row, write_csv, write_json
 from forensics.times import spell_time
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 format_option = click.option(
     "--format",
@@ -62,3 +68,22 @@ def _shown(value: object) -> str:
         case list():
             return ", ".join(map(_shown, value))
     return printable(str(value))
+
+
+def print_table(table: "pa.Table", format_name: str) -> None:
+    names = table.column_names
+    # A query may give two columns one name, and a row can hold only one of them.
+    names = [
+        name if names.index(name) == at else f"{name}_{at + 1}" for at, name in enumerate(names)
+    ]
+    print_rows(table.rename_columns(names).to_pylist(), format_name, names)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def next_command(verb: str, case: Path) -> str:
+    """A command for the user to copy."""
+    shown = case.relative_to(Path.cwd()) if case.is_relative_to(Path.cwd()) else case
+    return f"forensics {verb} --case {shlex.quote(str(shown))}"

@@ -1,0 +1,83 @@
+"""`forensics export`: tracks, annotated video and masks."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from forensics.cli.options import (
+    PATH,
+    span_options,
+    with_case,
+)
+from forensics.cli.output import (
+    counted,
+    say,
+)
+
+if TYPE_CHECKING:
+    from forensics.api import Case
+    from forensics.evidence.track_exports import TrackFormat
+
+
+camera_option = click.option("--camera", required=True, metavar="NAME")
+out_option = click.option(
+    "--out", type=PATH, required=True, metavar="FILE", help="The file to write."
+)
+
+
+@click.group("export")
+def command() -> None:
+    """Write tracks, annotated video or masks to files."""
+
+
+@command.command("tracks")
+@with_case
+@camera_option
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["mot", "csv", "parquet"]),
+    help="Default: by FILE's ending.",
+)
+@out_option
+def export_tracks(case: "Case", camera: str, format_name: "TrackFormat | None", out: Path) -> None:
+    """Every point of a camera's tracks."""
+    count = case.export_tracks(camera, out, format_name)
+    say(f"Wrote {counted(count, 'track')} to {out}.")
+
+
+@command.command("video")
+@with_case
+@camera_option
+@span_options
+@out_option
+def export_video(
+    case: "Case", camera: str, out: Path, since: str | None, until: str | None
+) -> None:
+    """A camera's footage as an MP4, with the tracks drawn on it."""
+    case.export_video(camera, out, since=since, until=until)
+    say(f"Wrote {out}.")
+
+
+@command.command("masks")
+@click.argument("video", type=PATH)
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write to.")
+@click.option("--detector", default="default", metavar="NAME", help="The foreground model.")
+@click.option(
+    "--sensitivity", type=float, default=1.0, metavar="N", help="From 0.25 to 4. Default: 1."
+)
+@click.option("--fps", type=float, metavar="N", help="The frame rate, if VIDEO is a raw stream.")
+def export_masks(
+    video: Path, out: Path, detector: str, sensitivity: float, fps: float | None
+) -> None:
+    """What the detector sees: a PNG for every frame of VIDEO."""
+    from forensics.case_settings import CameraSettings
+    from forensics.cli.progress import ShownProgress
+    from forensics.pipeline import masks
+
+    with ShownProgress() as progress:
+        count = masks.export_masks(
+            video, out, detector, CameraSettings(sensitivity=sensitivity, fps=fps), progress
+        )
+    say(f"Wrote {counted(count, 'mask')} to {out}.")

@@ -1,0 +1,1 @@
+"""What leaves a case: clips, annotated video and track files."""

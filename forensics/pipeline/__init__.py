@@ -1,0 +1,1 @@
+"""Work out what a case lacks, and have Dask make it."""

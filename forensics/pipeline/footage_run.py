@@ -1,0 +1,163 @@
+"""Bring every camera's tracks up to date with the catalogue."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from forensics.pipeline.cluster import Cluster, Crash
+from forensics.pipeline.linking import DayTask, link_day
+from forensics.pipeline.observing import WindowTask, decode_only, narrowed, observe_window
+from forensics.pipeline.planning import Day, camera_days, day_name, days_of, plan_day
+from forensics.pipeline.progress import Progress
+from forensics.pipeline.surveying import CRASHES
+from forensics.records.footage import Recording, Window
+from forensics.store.folder import CaseFolder
+from forensics.store.manifest import Camera, Manifest, Part
+from forensics.store.tables import read_records, read_table
+
+
+class FootageRun:
+    def __init__(
+        self,
+        case: CaseFolder,
+        manifest: Manifest,
+        known: Sequence[Recording],
+        cluster: Cluster,
+        progress: Progress,
+    ) -> None:
+        """`known` is the catalogue that the manifest's tracks were made from."""
+        self._case, self._manifest, self._cluster, self._progress = (
+            case,
+            manifest,
+            cluster,
+            progress,
+        )
+        self._known = {(old.named_as, old.sha256): old for old in known}
+        self.decoded_s = 0.0
+
+    def run(self, recordings: list[Recording]) -> tuple[Manifest, list[Recording]]:
+        """The manifest with its new days, and the recordings with those that failed marked."""
+        while True:
+            days = self._days(recordings)
+            stale = [day for day in days if self._part(day).key not in day.digests()]
+            tasks, failures = self._observe(stale)
+            if not failures:
+                break
+            # Plan again without them. Windows that are done already cost nothing.
+            recordings = [
+                replace(each, absence=failures[each.recording_id])
+                if each.recording_id in failures and each.status == "pending"
+                else each
+                for each in recordings
+            ]
+        parts = {(day.camera, day.name): self._part(day) for day in days} | self._link(stale, tasks)
+        cameras = {}
+        for name in sorted({*self._manifest.cameras, *(day.camera for day in days)}):
+            camera = self._manifest.cameras.get(name, Camera())
+            own = {day: part for (owner, day), part in parts.items() if owner == name}
+            imported = {key: part for key, part in camera.parts.items() if not part.windows}
+            cameras[name] = replace(camera, parts=own | imported)
+        return replace(self._manifest, cameras=cameras), recordings
+
+    def _days(self, recordings: Sequence[Recording]) -> list[Day]:
+        by_camera = defaultdict(list)
+        for recording in recordings:
+            if recording.status == "pending":
+                by_camera[recording.camera].append(recording)
+        return [
+            day
+            for camera, own in by_camera.items()
+            for day in camera_days(camera, own, self._manifest.settings.analysis(camera))
+        ]
+
+    def _part(self, day: Day) -> Part:
+        return self._stored(day.camera, day.name)
+
+    def _stored(self, camera: str, day: str) -> Part:
+        return self._manifest.cameras.get(camera, Camera()).parts.get(day, Part(""))
+
+    def _observe(self, days: list[Day]) -> tuple[list[DayTask], dict[str, str]]:
+        day_tasks: list[DayTask] = []
+        failures: dict[str, str] = {}
+
+        def window_tasks() -> Iterator[WindowTask]:
+            begun: set[str] = set()
+            for day in days:
+                day_task, lacking = plan_day(self._case, day, self._earlier_windows)
+                day_tasks.append(day_task)
+                fresh = {
+                    task.window.result: task for task in lacking if task.window.result not in begun
+                }
+                begun.update(fresh)
+                self._progress.discount(
+                    day.footage_s - sum(t.window.footage_s for t in fresh.values())
+                )
+                yield from (
+                    task for task in fresh.values() if not failures.keys() & task.recordings
+                )
+
+        if days:
+            self._progress.begin("Analyzing", sum(day.footage_s for day in days), "footage")
+        for task, result in self._cluster.map(observe_window, window_tasks()):
+            if isinstance(result, Crash):
+                result = {} if failures.keys() & task.recordings else self._blame(task)
+            elif not result:
+                self.decoded_s += task.window.footage_s
+            failures |= result
+            self._progress.advance(task.window.footage_s)
+        return day_tasks, failures
+
+    def _blame(self, task: WindowTask) -> dict[str, str]:
+        """Which of the files that a crashing window reads is the cause."""
+        trials = self._cluster.map(decode_only, [narrowed(task, key) for key in task.recordings])
+        guilty = [
+            key for trial, result in trials if isinstance(result, Crash) for key in trial.recordings
+        ]
+        return dict.fromkeys(
+            guilty or [piece.recording_id for piece in task.window.pieces], CRASHES
+        )
+
+    def _link(self, days: list[Day], tasks: list[DayTask]) -> dict[tuple[str, str], Part]:
+        parts, waiting = {}, {}
+        for day, task in zip(days, tasks, strict=True):
+            if self._part(day).windows == task.file("scenes", "windows"):
+                parts[day.camera, day.name] = replace(self._part(day), key=day.digests()[1])
+            else:
+                waiting[id(task)] = day
+        if waiting:
+            self._progress.begin("Linking", len(waiting), "camera days")
+        due = [task for task in tasks if id(task) in waiting]
+        for task, part in self._cluster.complete(link_day, due, "linking tracks"):
+            day = waiting[id(task)]
+            parts[day.camera, day.name] = replace(part, key=day.digests()[1])
+            self._progress.advance(1)
+        return parts
+
+    def _earlier_windows(self, recordings: Sequence[Recording]) -> list[Window]:
+        """The stored windows that hold any absent recording, whatever its camera or time was."""
+        now, days = {}, set()
+        for recording in recordings:
+            old = self._known.get((recording.named_as, recording.sha256))
+            if old is not None:
+                now[old.recording_id] = recording
+                days |= {(old.camera, day) for day in days_of(old) if recording.absence}
+        days |= {(camera, day - 1) for camera, day in days}
+        files = (self._stored(camera, day_name(day)).windows for camera, day in sorted(days))
+        windows = []
+        for file in filter(None, files):
+            for window in read_records(self._case / file, Window):
+                pieces = [piece for piece in window.pieces if piece.recording_id in now]
+                if any(now[piece.recording_id].absence for piece in pieces):
+                    renamed = [
+                        replace(p, recording_id=now[p.recording_id].recording_id) for p in pieces
+                    ]
+                    windows.append(Window(renamed, window.result))
+        return windows
+
+
+def work_files(case: CaseFolder, manifest: Manifest, recordings: Sequence[Recording]) -> set[str]:
+    """The indexes and window results that a manifest rests on."""
+    parts = (part for camera in manifest.cameras.values() for part in camera.parts.values())
+    tables = (read_table(case / part.windows, ["result"]) for part in parts if part.windows)
+    results = {name for table in tables for name in table["result"].to_pylist()}
+    return results | {recording.index for recording in recordings if recording.index}

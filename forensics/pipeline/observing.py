@@ -1,0 +1,83 @@
+"""The task for one camera and window: decode, detect, make segments, and store what was found."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from forensics.errors import CaseError
+from forensics.footage.discovery import is_unchanged
+from forensics.pipeline.surveying import cause_of
+from forensics.records.footage import GONE, Recording, Sample, Span, Window
+from forensics.records.motion import Observation
+from forensics.settings import AnalysisSettings
+from forensics.store.folder import CaseFolder
+from forensics.store.indexes import read_index
+from forensics.store.tables import write_records
+
+if TYPE_CHECKING:  # the coordinator decodes nothing, and starts sooner without these
+    from forensics.footage.window_reader import WindowReader
+
+
+@dataclass(frozen=True)
+class WindowTask:
+    case: CaseFolder
+    window: Window
+    samples: list[Sample]
+    recordings: dict[str, Recording]
+    settings: AnalysisSettings
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a window's file holds. Times are on the window's timeline."""
+
+    width: int
+    height: int
+    observations: list[Observation]
+    losses: list[Span]
+
+
+def observe_window(task: WindowTask) -> dict[str, str]:
+    """Write the window's file. If that cannot be done, return why, by the recordings to blame."""
+    from forensics.pipeline.observe import observe
+
+    reader = _reader(task)
+    try:
+        observations = [observe(*batch, task.settings) for batch in reader.batches()]
+    except CaseError:
+        raise
+    except Exception as error:
+        return dict.fromkeys(reader.suspects, cause_of(error))
+    # A file that changed while it was read is not the one that the hash vouches for.
+    if changed := [key for key, each in task.recordings.items() if not is_unchanged(each)]:
+        return dict.fromkeys(changed, GONE)
+    findings = Findings(*reader.size, observations, reader.losses)
+    write_records(task.case / task.window.result, Findings, [findings])
+    return {}
+
+
+def decode_only(task: WindowTask) -> None:
+    """Read all that the window reads, to see whether that is what crashes a worker."""
+    with suppress(Exception):
+        for _ in _reader(task).batches():
+            pass
+
+
+def narrowed(task: WindowTask, recording_id: str) -> WindowTask:
+    """The part of a task that reads one recording."""
+    return replace(
+        task,
+        window=Window(
+            [piece for piece in task.window.pieces if piece.recording_id == recording_id]
+        ),
+        samples=[sample for sample in task.samples if sample.recording_id == recording_id],
+        recordings={recording_id: task.recordings[recording_id]},
+    )
+
+
+def _reader(task: WindowTask) -> "WindowReader":
+    from forensics.footage.window_reader import WindowReader
+
+    index_of = partial(read_index, task.case)
+    return WindowReader(task.window.pieces, task.samples, task.recordings, index_of, task.settings)

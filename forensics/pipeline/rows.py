@@ -1,0 +1,215 @@
+"""Turn linked tracks into the rows of a case: recorded time, source pixels and lasting ids."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from forensics.records import Doubles, Floats, Integers
+from forensics.records.footage import Recording, Window
+from forensics.records.motion import Event, Linked, Nuisance, Track
+from forensics.store import schemas
+from forensics.store.folder import CaseFolder, file_name
+from forensics.store.manifest import Part
+from forensics.store.tables import write_table
+from forensics.store.track_ids import track_id
+from forensics.times import SECOND_US
+
+PLACE = ("x", "y", "width", "height")
+LAGS_S = np.arange(-2, 2.01, 0.25)
+"""Two exports of one moment may be named this far apart."""
+SAME_VISIT_SHARE = 0.8
+
+
+class Timeline:
+    """Maps a stretch's seconds and analysis pixels back to its recordings."""
+
+    def __init__(
+        self, windows: Sequence[Window], recordings: Mapping[str, Recording], size: tuple[int, int]
+    ) -> None:
+        self._known = recordings
+        self.zero_us = windows[0].start_us(recordings)
+        pieces = [(window, piece) for window in windows for piece in window.pieces]
+        self.recordings = [recordings[piece.recording_id] for _, piece in pieces]
+        self.ids = np.array([piece.recording_id for _, piece in pieces], object)
+        self.starts_us = np.array([recording.start_us for recording in self.recordings])
+        self._at_us = np.array([w.start_us(recordings) + p.at_us - self.zero_us for w, p in pieces])
+        self._from_us = np.array([piece.from_us for _, piece in pieces])
+        self._pace = np.array([piece.pace for _, piece in pieces])
+        self.frame_size = self.recordings[0].width, self.recordings[0].height
+        self._scale = np.tile(np.divide(self.frame_size, size), 2)
+
+    def start_s(self, window: Window) -> float:
+        return (window.start_us(self._known) - self.zero_us) / SECOND_US
+
+    def locate(self, times_s: Doubles) -> tuple[Integers, Integers]:
+        """The piece that each time lies in, and its media time there."""
+        times_us = np.round(times_s * SECOND_US).astype(np.int64)
+        pieces = np.maximum(0, np.searchsorted(self._at_us, times_us, "right") - 1)
+        into_us = np.round((times_us - self._at_us[pieces]) / self._pace[pieces]).astype(np.int64)
+        return pieces, self._from_us[pieces] + into_us
+
+    def places(self, boxes: Floats) -> Floats:
+        """(n, 4) boxes as the middle of the lower edge, width and height, in source pixels."""
+        left, top, width, height = (boxes * self._scale).T
+        # Eighths of a pixel are finer than any box is true to, and pack far smaller.
+        places = np.column_stack([left + width / 2, top + height, width, height])
+        return np.asarray(np.round(places * 8) / 8, np.float32)
+
+    def when(self, start_s: float, end_s: float) -> dict[str, Any]:
+        """The columns that say when something happened, and in which recording it began."""
+        pieces, media_us = self.locate(np.array([start_s, end_s]))
+        start_us, end_us = (self.starts_us[pieces] + media_us).tolist()
+        recording = self.recordings[pieces[0]]
+        return {
+            "start_us": start_us,
+            "end_us": max(start_us, end_us),
+            "is_dated": recording.is_dated,
+            "recording_id": recording.recording_id,
+            "media_us": int(media_us[0]),
+            "time_source": recording.time_source,
+            "time_flag": recording.time_flag,
+        }
+
+
+@dataclass(frozen=True)
+class _Visit:
+    row: dict[str, Any]
+    track: Track
+    timeline: Timeline
+
+    def path(self) -> tuple[Doubles, Floats]:
+        """Recorded seconds, and places as shares of the picture."""
+        shares = self.timeline.places(self.track.boxes) / np.tile(self.timeline.frame_size, 2)
+        return self.track.times_s + self.timeline.zero_us / SECOND_US, shares.astype(np.float32)
+
+
+class DayRows:
+    """Collects the stretches of a day."""
+
+    def __init__(self, camera: str) -> None:
+        self._camera = camera
+        self._visits: dict[str, _Visit] = {}
+        self._events: list[dict[str, Any]] = []
+        self._nuisance: list[dict[str, Any]] = []
+        self._doubts: list[dict[str, Any]] = []
+
+    def add(self, linked: Linked, timeline: Timeline) -> None:
+        ids = [self._add_track(track, timeline) for track in linked.tracks]
+        self._events += [self._row(event, timeline, kind=event.kind) for event in linked.events]
+        self._nuisance += [self._row(each, timeline, why=each.why) for each in linked.nuisance]
+        self._doubts += [
+            timeline.when(doubt.start_time_s, doubt.end_time_s)
+            | {"camera": self._camera, "track_id": ids[doubt.track]}
+            | {"continues_as": ids[doubt.continues_as], "probability": doubt.probability}
+            for doubt in linked.doubts
+        ]
+
+    def write(self, case: CaseFolder, key: str) -> Part:
+        visits = _each_once(list(self._visits.values()))
+        visits.sort(key=lambda visit: (visit.row["start_us"], visit.row["track_id"]))
+        kept = {visit.row["track_id"] for visit in visits}
+        doubts = [row for row in self._doubts if {row["track_id"], row["continues_as"]} <= kept]
+
+        def stored(folder: str, name: str, table: pa.Table) -> str:
+            if not len(table):
+                return ""
+            write_table(case / file_name(folder, f"{key}.{name}"), table)
+            return file_name(folder, f"{key}.{name}")
+
+        def listed(folder: str, name: str, rows: list[dict[str, Any]], schema: pa.Schema) -> str:
+            return stored(folder, name, pa.Table.from_pylist(rows, schema))
+
+        return Part(
+            key,
+            track_count=len(visits),
+            start_us=min((visit.row["start_us"] for visit in visits), default=0),
+            end_us=max((visit.row["end_us"] for visit in visits), default=0),
+            tracks=listed("tracks", "tracks", [visit.row for visit in visits], schemas.TRACKS),
+            points=stored("tracks", "points", _points(visits)) if visits else "",
+            doubts=listed("tracks", "doubts", doubts, schemas.DOUBTS),
+            events=listed("scenes", "events", self._events, schemas.EVENTS),
+            nuisance=listed("scenes", "nuisance", self._nuisance, schemas.NUISANCE),
+            moves_us=tuple(
+                row["start_us"] for row in self._events if row["kind"] == "camera_moved"
+            ),
+        )
+
+    def _add_track(self, track: Track, timeline: Timeline) -> str:
+        when = timeline.when(track.times_s[0], track.times_s[-1])
+        # Coarse, so that a track keeps its id when more footage changes it a little.
+        cell = (track.boxes[0, :2] // 32).tolist()
+        anchor = when["recording_id"], when["media_us"] // SECOND_US, cell
+        ids = (track_id(anchor, turn) for turn in range(len(self._visits) + 1))
+        own_id = next(each for each in ids if each not in self._visits)
+        described = ("kind", "upper_color", "lower_color", "size", "speed", "thumbnail")
+        row = when | {name: getattr(track, name) for name in described}
+        row |= {"track_id": own_id, "camera": self._camera, "point_count": len(track.times_s)}
+        row["frame_width"], row["frame_height"] = timeline.frame_size
+        self._visits[own_id] = _Visit(row, track, timeline)
+        return own_id
+
+    def _row(self, found: Event | Nuisance, timeline: Timeline, **more: str) -> dict[str, Any]:
+        place = dict(zip(PLACE, timeline.places(found.box[None])[0].tolist(), strict=True))
+        when = timeline.when(found.start_time_s, found.end_time_s)
+        return {"camera": self._camera, **when, **place, **more}
+
+
+def _points(visits: list[_Visit]) -> pa.Table:
+    blocks = []
+    for visit in visits:
+        timeline, times_s = visit.timeline, visit.track.times_s
+        pieces, media_us = timeline.locate(times_s)
+        blocks.append(
+            {
+                "time_us": timeline.starts_us[pieces] + media_us,
+                "recording_id": timeline.ids[pieces],
+                "media_us": media_us,
+                "elapsed_s": np.round(times_s - times_s[0], 4).astype(np.float32),
+                "observed": visit.track.observed,
+                **dict(zip(PLACE, timeline.places(visit.track.boxes).T, strict=True)),
+            }
+        )
+    columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+    owners = np.repeat(np.arange(len(visits)), [visit.row["point_count"] for visit in visits])
+    for name in ("track_id", "camera", "is_dated"):
+        columns[name] = pa.array([visit.row[name] for visit in visits]).take(owners)
+    return pa.table(columns, schemas.POINTS)
+
+
+def _each_once(visits: list[_Visit]) -> list[_Visit]:
+    """Drop the second sighting of a visit that two overlapping recordings both show.
+
+    Overlapping footage is always analyzed, since only its tracks can prove that it is the same.
+    """
+    if len({id(visit.timeline) for visit in visits if visit.row["is_dated"]}) < 2:
+        return visits
+    visits = sorted(visits, key=lambda visit: visit.row["start_us"] - visit.row["end_us"])
+    starts_us, ends_us = np.array([(v.row["start_us"], v.row["end_us"]) for v in visits]).T
+    sources = np.array([id(visit.timeline) for visit in visits])
+    dated = np.array([visit.row["is_dated"] for visit in visits])
+    kept = np.zeros(len(visits), np.bool_)
+    for number, visit in enumerate(visits):
+        rivals = kept & dated & dated[number] & (sources != sources[number])
+        rivals &= (starts_us <= ends_us[number]) & (ends_us >= starts_us[number])
+        kept[number] = not any(
+            _lies_along(visit, visits[rival]) for rival in np.flatnonzero(rivals)
+        )
+    return [visit for visit, is_kept in zip(visits, kept, strict=True) if is_kept]
+
+
+def _lies_along(shorter: _Visit, longer: _Visit) -> bool:
+    (times_s, places), (other_times_s, other_places) = shorter.path(), longer.path()
+    for lag_s in LAGS_S:
+        x, y = (
+            np.interp(times_s + lag_s, other_times_s, axis, np.nan, np.nan)
+            for axis in other_places.T[:2]
+        )
+        near = (abs(x - places[:, 0]) < places[:, 2] / 2) & (
+            abs(y - places[:, 1]) < places[:, 3] / 4
+        )
+        if near.mean() >= SAME_VISIT_SHARE:
+            return True
+    return False

@@ -1,0 +1,167 @@
+"""The task that trains one camera's model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from forensics.digests import digest
+from forensics.pipeline.trajectories import (
+    POINT_COLUMNS,
+    as_trajectories,
+    local_hours,
+    select,
+    view_numbers,
+)
+from forensics.records import Bools, Doubles, Integers
+from forensics.records.case import FOREVER_US, corrected_us
+from forensics.store.files import replacing
+from forensics.store.folder import CaseFolder, file_name
+from forensics.store.manifest import Camera, ModelVersion, Part
+from forensics.store.tables import read_table
+from forensics.times import SECOND_US, zone_named
+
+MAX_TRACKS = 100_000
+TRACK_COLUMNS = (
+    "track_id",
+    "start_us",
+    "end_us",
+    "is_dated",
+    "point_count",
+    "frame_width",
+    "frame_height",
+)
+COVERAGE_STEP_S = 60
+
+
+@dataclass(frozen=True)
+class TrainingTask:
+    case: CaseFolder
+    name: str
+    camera: Camera
+    version: ModelVersion
+    """What is known of the model before it is trained."""
+    normal: Sequence[str]
+    confirmed: Sequence[str]
+    """Ids of the tracks that reviewers have marked so."""
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for part in self.camera.parts.values() if part.tracks]
+
+
+def train_camera(task: TrainingTask) -> ModelVersion | None:
+    """None where the recipe leaves nothing to learn from."""
+    from forensics.behavior.methods import METHODS
+
+    tables = [read_table(task.case / part.tracks, TRACK_COLUMNS) for part in task.parts]
+    tracks = pa.concat_tables(tables)
+    sizes = Counter(
+        zip(tracks["frame_width"].to_pylist(), tracks["frame_height"].to_pylist(), strict=True)
+    )
+    frame_size = next((size for size, _ in sizes.most_common() if size[0]), (0, 0))
+    moves_us = sorted(
+        {-FOREVER_US, *(move for part in task.camera.parts.values() for move in part.moves_us)}
+    )
+    views_from_us = tuple(moves_us[view] for view in np.unique(view_numbers(tracks, moves_us)))
+    version = replace(task.version, frame_size=frame_size, views_from_us=views_from_us)
+
+    allowed = ~_among(tracks, task.confirmed)
+    wanted = _in_recipe(
+        version, *(tracks[name].to_numpy() for name in ("start_us", "end_us", "is_dated"))
+    )
+    if not ((wanted & allowed).any() or version.is_automatic):
+        return None
+    is_normal = _among(tracks, task.normal)
+    wanted = (wanted & allowed) | is_normal
+    views, summaries = view_numbers(tracks, views_from_us), []
+    arrays: dict[str, NDArray[Any]] = {}
+    settings = version.recipe.settings
+    for view in range(len(views_from_us)):
+        # A view that the span leaves out still needs a model, and only its own tracks can teach it.
+        chosen = next(
+            each for each in (m & (views == view) for m in (wanted, allowed, True)) if each.any()
+        )
+        own, points = _read(task, tables, _thinned(tracks, chosen, is_normal))
+        trajectories = as_trajectories(own, points, version)
+        recorded_s = _recorded_s_by_hour(task, version, view, whole=not (chosen & wanted).any())
+        model = METHODS[settings.method].train(trajectories, recorded_s, settings)
+        arrays |= {f"{view}/{name}": array for name, array in model.to_arrays().items()}
+        summaries.append(model.summary())
+    name = file_name(
+        "models",
+        digest(task.name, version, [p.tracks for p in task.parts], task.normal, task.confirmed),
+        ".npz",
+    )
+    with replacing(task.case / name) as temporary, temporary.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+    latest = summaries[-1]
+    return replace(
+        version,
+        file=name,
+        track_count=sum(summary.tracks for summary in summaries),
+        route_count=len(latest.routes),
+        confidence=latest.confidence,
+    )
+
+
+def _among(tracks: pa.Table, ids: Sequence[str]) -> Bools:
+    return np.array(pc.is_in(tracks["track_id"], pa.array(ids, pa.string())))
+
+
+def _in_recipe(
+    version: ModelVersion, starts_us: Integers, ends_us: Integers, is_dated: Bools
+) -> Bools:
+    recipe = version.recipe
+    starts_us, ends_us = (
+        np.where(is_dated, corrected_us(times_us, version.corrections), times_us)
+        for times_us in (starts_us, ends_us)
+    )
+    inside = starts_us >= (-FOREVER_US if recipe.since_us is None else recipe.since_us)
+    inside &= starts_us < (FOREVER_US if recipe.until_us is None else recipe.until_us)
+    for from_us, to_us in recipe.exclude_us:
+        inside &= (ends_us < from_us) | (starts_us >= to_us)
+    return inside
+
+
+def _thinned(tracks: pa.Table, chosen: Bools, is_normal: Bools) -> Bools:
+    """At most MAX_TRACKS of those chosen. Ids are hashes, so the first by id are a fair sample."""
+    order = pc.sort_indices(tracks["track_id"]).to_numpy()
+    kept = np.zeros_like(chosen)
+    kept[order[chosen[order]][:MAX_TRACKS]] = True
+    return kept | (chosen & is_normal)
+
+
+def _read(task: TrainingTask, tables: list[pa.Table], chosen: Bools) -> tuple[pa.Table, pa.Table]:
+    shares = np.split(chosen, np.cumsum([len(table) for table in tables])[:-1])
+    pairs = [
+        select(table, read_table(task.case / part.points, POINT_COLUMNS[1:]), share)
+        for part, table, share in zip(task.parts, tables, shares, strict=True)
+        if share.any()
+    ]
+    tracks, points = map(pa.concat_tables, zip(*pairs, strict=True))
+    return tracks, points
+
+
+def _recorded_s_by_hour(
+    task: TrainingTask, version: ModelVersion, view: int, whole: bool
+) -> Doubles:
+    """Hours that were not examined must not be learnt as quiet."""
+    spans = read_table(task.case / task.camera.coverage).to_pylist() if task.camera.coverage else []
+    spans = [span for span in spans if span["is_dated"] and span["status"] == "analyzed"]
+    step_us = COVERAGE_STEP_S * SECOND_US
+    steps = [np.arange(span["start_us"], span["end_us"], step_us) for span in spans]
+    starts_us = np.concatenate([np.empty(0, np.int64), *steps])
+    ends_us = np.repeat(
+        np.array([span["end_us"] for span in spans], np.int64), list(map(len, steps))
+    )
+    counted = view_numbers(pa.table({"start_us": starts_us}), version.views_from_us) == view
+    counted &= whole | _in_recipe(version, starts_us, starts_us, np.ones_like(counted))
+    hours = local_hours(corrected_us(starts_us, version.corrections), zone_named(version.timezone))
+    seconds = np.minimum(ends_us - starts_us, step_us) / SECOND_US * counted
+    return np.bincount(hours.astype(np.int64), seconds, 24).astype(np.float64)
