@@ -30,13 +30,15 @@ FIELDS = {
 # for a daylight-saving mark, and `label` for text that may or may not name a camera.
 LAYOUTS = {
     "Frigate": r"%Y-%m-%d/%H/{camera}/%M\.%S(?P<utc>)",
-    "Hikvision client": "
-    "r"(?P<camera>\d+\.\d+\.\d+\.\d+_\d+)_%Y%m%d%H%M%S(?P<fraction>\d{3})?(?:_.+)?",
+    "Hikvision client": (
+        r"(?P<camera>\d+\.\d+\.\d+\.\d+_\d+)_%Y%m%d%H%M%S(?P<fraction>\d{3})?(?:_.+)?"
+    ),
     "Hikvision export": r"(?P<camera>[AD]\d\d+)_%Y%m%d%H%M%S(?:_[^/]+)?",
     "Hikvision card": r"{camera}/datadir\d+/hiv\d+",
     "Dahua card": r"%Y-%m-%d/{camera}/dav/\d\d/%H\.%M\.%S-[\d.]+\[[^/]*",
-    "Dahua export": "
-    "r"(?P<label>[^/]*)_(?P<camera>ch\d+)_(?:main|(?P<sub>sub|extra)\d?)_%Y%m%d%H%M%S_\d+",
+    "Dahua export": (
+        r"(?P<label>[^/]*)_(?P<camera>ch\d+)_(?:main|(?P<sub>sub|extra)\d?)_%Y%m%d%H%M%S_\d+"
+    ),
     "Axis card": r"(?P<camera>axis-[0-9a-f]{12})/(?:[^/]+/)+%Y%m%d_%H%M%S_[0-9a-f]{4}",
     "Reolink card": r"Rec(?:M|(?P<sub>S))\w\w_(?P<summer>(?:DST)?)%Y%m%d_%H%M%S_\d{6}_\w+",
     "UniFi remuxed": (
