@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from forensics.detection.color_names import color_name_table
-from forensics.detection.foreground import Foreground
+from forensics.detection.foreground import FAMILIAR, RESTLESS, Foreground
 from forensics.kernels import kernel
 from forensics.records import Bytes, Floats, Integers
 from forensics.records.blobs import BANDS, BINS, COLOR_BINS, GREY_BINS, Blobs
@@ -25,7 +25,7 @@ def find_blobs(window: Frames, foregrounds: Iterable[Foreground]) -> Blobs:
     calm = np.zeros_like(labels)
     frames: list[int] = []
     boxes = [np.empty((0, 4), np.int64)]
-    sums = [np.empty((0, 2), np.float32)]
+    sums = [np.empty((0, 3), np.float32)]
     histograms = [np.empty((0, BANDS, BINS), np.uint8)]
     fresh = []
     for index, foreground in enumerate(foregrounds):
@@ -41,21 +41,20 @@ def find_blobs(window: Frames, foregrounds: Iterable[Foreground]) -> Blobs:
             cv2.drawContours(labels, [outline], 0, label, cv2.FILLED)
         frames += [index] * len(outlines)
         boxes.append(np.array([cv2.boundingRect(outline) for outline in outlines], np.int64))
-        sums.append(np.zeros((len(outlines), 2), np.float32))
+        sums.append(np.zeros((len(outlines), 3), np.float32))
         histograms.append(np.empty((len(outlines), BANDS, BINS), np.uint8))
-        restless = calm if foreground.restless is None else foreground.restless
+        hints = calm if foreground.hints is None else foreground.hints
         picture = (window.luma[index], window.chroma[index])
-        _measure(
-            *picture, labels, restless, color_name_table(), boxes[-1], sums[-1], histograms[-1]
-        )
-    areas, restless_areas = np.concatenate(sums).T
+        _measure(*picture, labels, hints, color_name_table(), boxes[-1], sums[-1], histograms[-1])
+    areas, restless, familiar = np.concatenate(sums).T
     areas = np.maximum(areas, 1)
     return Blobs(
         np.array(frames, np.int64),
         np.concatenate(boxes).astype(np.float32),
         areas,
         np.concatenate(histograms),
-        restless_areas / areas,
+        # Any object has some greys in common with its surroundings. A swaying branch has all.
+        np.maximum(restless / areas, 2.5 * familiar / areas - 1.5),
         np.array(fresh, np.int64),
     )
 
@@ -65,7 +64,7 @@ def _measure(
     luma: Bytes,
     chroma: Bytes,
     labels: Bytes,
-    restless: Bytes,
+    hints: Bytes,
     names: Bytes,
     boxes: Integers,
     sums: Floats,
@@ -77,7 +76,7 @@ def _measure(
         step = 1 + min(width, height) // 32
         for band in range(BANDS):
             counts.fill(0)
-            total = swaying = 0
+            total = swaying = familiar = 0
             for y in range(top + band * height // BANDS, top + (band + 1) * height // BANDS):
                 for x in range(left + y % step, left + width, step):
                     if labels[y, x] == blob + 1:
@@ -90,9 +89,11 @@ def _measure(
                         counts[GREY_BINS + 5 * CHROMA_BIN[u] + CHROMA_BIN[v]] += 1
                         counts[GREY_BINS + COLOR_BINS + names[grey >> 3, u >> 2, v >> 2]] += 1
                         total += 1
-                        swaying += restless[y, x] != 0
+                        swaying += (hints[y, x] & RESTLESS) != 0
+                        familiar += (hints[y, x] & FAMILIAR) != 0
             sums[blob, 0] += total * step
             sums[blob, 1] += swaying * step
+            sums[blob, 2] += familiar * step
             scale = 255 / max(total, 1)
             for index in range(BINS):
                 histograms[blob, band, index] = int(counts[index] * scale + 0.5)

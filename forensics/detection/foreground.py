@@ -10,14 +10,19 @@ from forensics.records.frames import Frames
 from forensics.records.motion import Event, Nuisance
 from forensics.settings import AnalysisSettings
 
+RESTLESS = 1
+"""The background itself keeps moving here."""
+FAMILIAR = 2
+"""The background has this grey close by, so it may only have shifted."""
+
 
 @dataclass(frozen=True)
 class Foreground:
     """What stands out in one frame."""
 
     outlines: Sequence[Outline] = ()
-    restless: Bytes | None = None
-    """Not zero where the background itself keeps moving, if the detector knows."""
+    hints: Bytes | None = None
+    """RESTLESS and FAMILIAR bits for each pixel, if the detector knows them."""
     fresh: bool = False
     """Whether the background was learnt anew for this frame, after a change of view."""
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from forensics.detection.background import Background
-from forensics.detection.foreground import Foreground
+from forensics.detection.foreground import FAMILIAR, RESTLESS, Foreground
 from forensics.detection.ghosts import same_texture
 from forensics.detection.light import Light
 from forensics.detection.outlines import SPECK, Outline, outlines_of, smallest_area, watched
@@ -103,6 +103,7 @@ class LookAheadDetector:
         times_s = window.times_s[frames.start : frames.stop]
         # The outermost leaves swing beyond the place that is always in motion.
         restless = np.asarray(cv2.dilate(background.mixture.restless, np.ones((21, 21), np.uint8)))
+        restless *= RESTLESS
         gains = np.ones(len(times_s))
         due_s = -np.inf
         for number, time_s in enumerate(times_s.tolist()):
@@ -111,9 +112,14 @@ class LookAheadDetector:
                 for _ in range(1 if number else 3):  # The median may be far from the first frame.
                     background.update(batch)
                 due_s = time_s + BATCH_S
-            outlines = self._outlines(background, Picture.of(window, frames[number]), time_s)
+            frame = Picture.of(window, frames[number])
+            outlines, hints = self._outlines(background, frame, time_s), None
+            if outlines:
+                hints = background.mixture.familiar(frame.luma, background.gain)
+                hints &= FAMILIAR
+                hints |= restless
             gains[number] = background.gain
-            yield Foreground(outlines, restless, fresh=number == 0)
+            yield Foreground(outlines, hints, fresh=number == 0)
         for span_s in _light_steps(times_s, gains):
             self._report("light_change", *span_s)
 

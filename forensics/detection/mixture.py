@@ -33,6 +33,7 @@ odd where the pixel could be in a hard shadow."""
 GATE = 4
 """Side of a gate, in cells."""
 BATCH_WEIGHT = 0.4
+NEARBY = np.ones((7, 7), np.uint8)
 
 
 class Mixture:
@@ -61,10 +62,16 @@ class Mixture:
         self.cells = self.background.cells()
         # Compression and the last of the shake show most at edges.
         edges = cv2.morphologyEx(self.background.luma, cv2.MORPH_GRADIENT, np.ones((3, 3), "u1"))
+        self._darkest = cv2.erode(self.background.luma, NEARBY)
+        self._brightest = cv2.dilate(self.background.luma, NEARBY)
+        # A dark picture has all of its contrast in a few grey levels.
+        dim = cv2.convertScaleAbs(self.background.luma, alpha=0.06, beta=4.5)
+        least = np.minimum(dim, int(LEAST_LUMA))
         self._tolerance = np.empty_like(self.background.luma)
         _tolerances(
             self._variance.ravel(),
             edges.ravel(),
+            least.ravel(),
             self._edge_share,
             self._sensitivity,
             self._tolerance.ravel(),
@@ -87,6 +94,11 @@ class Mixture:
         )
         rows = np.flatnonzero(gates.any(axis=1)) * GATE * CELL
         return self._evidence, slice(max(rows[0] - CELL, 0), rows[-1] + (GATE + 1) * CELL)
+
+    def familiar(self, luma: Bytes, gain: float) -> Bytes:
+        """255 where a pixel's grey is within the range of the background close by."""
+        even = cv2.convertScaleAbs(luma, alpha=1 / gain, beta=FOOT - FOOT / gain)
+        return np.asarray(cv2.inRange(even, self._darkest, self._brightest))
 
     def merge(self, batch: Picture, one: Picture, weights: Bytes) -> None:
         """Merge a batch in, from its mean and one of its frames.
@@ -125,11 +137,11 @@ def _surroundings(empty: Picture, restless: Bytes) -> Bytes:
 
 @kernel
 def _tolerances(
-    variance: Floats, edges: Bytes, edge_share: float, sensitivity: float, out: Bytes
+    variance: Floats, edges: Bytes, least: Bytes, edge_share: float, sensitivity: float, out: Bytes
 ) -> None:
     scale = np.float32(1 / sensitivity)
     for index in range(len(out)):
-        noise = max(np.float32(DEVIATIONS) * np.sqrt(variance[index]), np.float32(LEAST_LUMA))
+        noise = max(np.float32(DEVIATIONS) * np.sqrt(variance[index]), np.float32(least[index]))
         tolerance = max(noise, np.float32(edge_share) * np.float32(edges[index])) * scale
         out[index] = np.int32(min(tolerance + np.float32(1), np.float32(255)))
 

@@ -16,6 +16,8 @@ from forensics.records import Bytes, Integers
 
 LOW = 0.4
 """A shadow's columns hold at most this share of the pixels of the blob's fullest column."""
+FLAT = 4.0
+"""A grey blob this many times as long as it is thick is a shadow that has come loose."""
 SHORTEST = 0.25
 """Its least length, likewise. Anything shorter is a foot or a rounded edge."""
 
@@ -36,18 +38,26 @@ def _cut(mask: Bytes, evidence: Bytes, boxes: Integers) -> bool:
     for blob in range(len(boxes)):
         left, top = boxes[blob, 0], boxes[blob, 1]
         right, bottom = left + boxes[blob, 2], top + boxes[blob, 3]
-        fullest = 0
+        fullest = total = grey = 0
         for x in range(left, right):
             counts[x] = shaded[x] = 0
             for y in range(top, bottom):
                 if mask[y, x]:
                     counts[x] += 1
+                    total += 1
+                    grey += evidence[y, x] & 1
                     # In the upper part of a blob it is an arm or a roof, however grey.
                     shaded[x] += evidence[y, x] & (3 * (y - top) >= bottom - top)
             fullest = max(fullest, counts[x])
+        thick = 0
+        for x in range(left, right):
+            thick += counts[x] > LOW * fullest
+        adrift = thick > FLAT * fullest and grey > 0.8 * total
         start = left
         for x in range(left, right + 1):
-            if x < right and counts[x] <= LOW * fullest and shaded[x] >= 0.6 * counts[x]:
+            if x < right and (
+                adrift or (counts[x] <= LOW * fullest and shaded[x] >= 0.6 * counts[x])
+            ):
                 continue
             if x - start >= max(SHORTEST * fullest, 3):
                 any_cut = True

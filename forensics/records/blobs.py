@@ -38,6 +38,6 @@ class Blobs:
     histograms: Bytes
     """(m, BANDS, BINS): 255 times the share of the band's pixels in each bin."""
     unrest: Floats
-    """(m,) the share of the blob that lies where the background itself keeps moving."""
+    """(m,) from 0 to 1: how much it looks like the background itself in motion."""
     fresh_frames: Integers
     """The frames for which the background was learnt anew. Nothing is followed across them."""

@@ -25,7 +25,7 @@ class Segment:
     thumbnail: bytes = b""
     """JPEG, or nothing for a scrap."""
     unrest: float = 0.0
-    """The share of it that lay where the background itself keeps moving."""
+    """From 0 to 1: how much it looked like the background itself in motion."""
     frame_s: float = 0.1
     """The usual time from one analyzed frame to the next."""
     open_start: bool = False

@@ -51,8 +51,11 @@ class Chains:
         self.counts = total(table.counts)
         self.seen_s = total(table.seen_s)
         self.weights = total(table.weights)
-        self.statures = total(table.weights * table.statures) / self.weights
-        self.breadths = total(table.weights * table.breadths) / self.weights
+        owners = np.repeat(np.arange(len(members)), lengths)
+        self.statures, self.breadths = (
+            _medians(values[rows], table.weights[rows], owners)
+            for values in (table.statures, table.breadths)
+        )
         self.masses = total(table.weights * table.masses) / self.weights
         self.fills = total(table.counts * table.fills) / self.counts
         self.unrest = total(table.counts * table.unrest) / self.counts
@@ -120,6 +123,14 @@ class Chains:
 
     def __len__(self) -> int:
         return len(self.members)
+
+
+def _medians(values: Floats, weights: Floats, owners: Integers) -> Floats:
+    """The weighted median for each owner, which half-hidden stretches do not drag down."""
+    order = np.lexsort((values, owners))
+    totals = np.bincount(owners, weights)
+    below = np.cumsum(weights[order], dtype=np.float64)
+    return values[order[np.searchsorted(below, np.cumsum(totals) - 0.4 * totals)]]
 
 
 def _grid_cells(boxes: Floats, size: tuple[int, int]) -> tuple[Integers, Integers]:

@@ -77,10 +77,16 @@ def _costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -
     stature = np.minimum(0.2 + 0.8 * trust, evidence / 2) * np.minimum(
         (growth / 0.15) ** 2, 10 * growth
     )
+    # A blob that grows or shrinks in an instant has met ground of its own colour, or left it.
+    nested = shared_areas(last, first) > 0.6 * np.minimum(areas(last), areas(first))
+    instant = nested & (gap_s < 0.35) & (np.abs(np.log(first[:, 2] / last[:, 2])) < 0.6)
+    unlikeness = np.where(instant, np.minimum(color + stature, 6), color + stature)
     gone = (out.outside[earlier].astype(int) + back.outside[later]) * ~grouped
     door = (out.doorway[earlier] & back.doorway[later]) & ~grouped & ~rests
-    absence = gone * np.minimum(8 * gap_s, 8) + door * np.clip(2 * gap_s - 1, 0, 6)
-    return np.asarray(motion + color + stature + absence)
+    absence = gone * np.minimum(12 * gap_s, 16) + door * np.clip(2 * gap_s - 1, 0, 6)
+    # A glimpse resembles anything, so it must fit the motion all the better.
+    absence += (1 - trust) * np.minimum(4 * gap_s, 4) * ~grouped * ~seam
+    return np.asarray(motion + unlikeness + absence)
 
 
 def best_matching(candidates: Candidates) -> Bools:

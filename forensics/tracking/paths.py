@@ -10,7 +10,8 @@ from forensics.records import Bools, Doubles, Floats
 from forensics.tracking.boxes import at_border, centres
 from forensics.tracking.table import SegmentTable
 
-PLACE_SMOOTHING_S, SIZE_SMOOTHING_S = 0.15, 0.4
+SMOOTHING_S = 0.3
+"""About half of a step, which takes the swing of arms and legs out of a path."""
 SHAPE_S = 3.0
 """An object keeps its shape for about this long. A briefer change is something in front of it."""
 MOST_GAP_POINTS = 100
@@ -56,7 +57,7 @@ def _boxes_along(table: SegmentTable, route: Route) -> list[Floats]:
     knots = np.stack([table.first[rows], table.last[rows]], axis=1).ravel()
     knots_s, around = table.times_s[knots] + 1e-6 * np.arange(len(knots)), table.boxes[knots]
     free = ~np.repeat(route.alone, 2)
-    extents = _extents(table, route, around)
+    extents = _extents(table, route, around, around)
     low, high = around[:, :2] + extents / 2, around[:, :2] + around[:, 2:] - extents / 2
     places = centres(around)
     for axis in (0, 1):
@@ -75,14 +76,16 @@ def _boxes_along(table: SegmentTable, route: Route) -> list[Floats]:
         progress = (times_s - times_s[0]) / max(times_s[-1] - times_s[0], 1e-6)
         start, end = shares[2 * index : 2 * index + 2]
         share = start + progress[:, None] * (end - start)
-        extents = _extents(table, route, group)
-        corners = group[:, :2] + share * (group[:, 2:] - extents)
-        boxes[index] = np.hstack([corners, extents], dtype=np.float32)
+        extents = _extents(table, route, group, group)
+        for _ in range(2):  # The size depends on the place, and the place on the size.
+            corners = group[:, :2] + share * (group[:, 2:] - extents)
+            boxes[index] = np.hstack([corners, extents], dtype=np.float32)
+            extents = _extents(table, route, boxes[index], group)
     return boxes
 
 
-def _extents(table: SegmentTable, route: Route, group: Floats) -> Floats:
-    own = table.perspective.heights(group)[:, None] * np.array(route.extent, np.float32)
+def _extents(table: SegmentTable, route: Route, places: Floats, group: Floats) -> Floats:
+    own = table.perspective.heights(places)[:, None] * np.array(route.extent, np.float32)
     return np.minimum(own, group[:, 2:])
 
 
@@ -109,8 +112,28 @@ def _path(table: SegmentTable, route: Route, parts: list[Floats]) -> Path:
     observed = np.zeros(len(everywhere), bool)
     observed[at] = np.repeat(route.alone, table.counts[route.rows])
     boxes = np.column_stack([np.interp(everywhere, at, column) for column in known.T])
-    boxes = _smoothed(table, boxes.astype(np.float32), frame_s)
+    boxes = _smoothed(table, _completed(table, route, boxes.astype(np.float32)), frame_s)
     return Path(np.interp(everywhere, at, known_s), boxes, observed)
+
+
+def _completed(table: SegmentTable, route: Route, boxes: Floats) -> Floats:
+    """Give a figure its whole height where only its legs, or only its head, could be seen."""
+    breadth, stature = route.extent
+    usual = table.perspective.heights(boxes)
+    # Someone who sits or lies down is not so short, or is wider.
+    partial = (boxes[:, 3] < 0.7 * stature * usual) & (boxes[:, 2] < 1.5 * breadth * usual)
+    cut = at_border(boxes, table.size)
+    known = np.flatnonzero(~partial & ~cut)
+    partial &= ~cut
+    if breadth > 0.7 * stature or not partial.any() or not len(known):
+        return boxes
+    at = np.flatnonzero(partial)
+    top, height = (np.interp(at, known, boxes[known, column]) for column in (1, 3))
+    foot = boxes[at, 1] + boxes[at, 3]
+    legs = np.abs(foot - top - height) < np.abs(boxes[at, 1] - top)
+    boxes[at, 1] = np.where(legs, foot - height, boxes[at, 1])
+    boxes[at, 3] = height
+    return boxes
 
 
 def _smoothed(table: SegmentTable, boxes: Floats, frame_s: float) -> Floats:
@@ -120,15 +143,6 @@ def _smoothed(table: SegmentTable, boxes: Floats, frame_s: float) -> Floats:
     reach = min(round(SHAPE_S / 2 / frame_s), len(boxes) - 1)
     if reach < 1:
         return boxes
-
-    def padded(values: Floats) -> Floats:
-        # Turned about the end points, so that a steady motion is not bent there.
-        before, after = values[reach:0:-1], values[-2 : -reach - 2 : -1]
-        return np.concatenate([2 * values[:1] - before, values, 2 * values[-1:] - after])
-
-    def blurred(values: Floats, span_s: float) -> Floats:
-        smooth = gaussian_filter1d(padded(values), span_s / frame_s, axis=0, mode="nearest")
-        return np.asarray(smooth[reach:-reach])
 
     # When part of an object is hidden, the edge that kept its course is the true one.
     boxes = boxes.copy()
@@ -145,8 +159,11 @@ def _smoothed(table: SegmentTable, boxes: Floats, frame_s: float) -> Floats:
             near[far_kept] += (extent - usual)[far_kept]
             extent[odd] = usual[odd]
 
-    extents = np.maximum(blurred(boxes[:, 2:], SIZE_SMOOTHING_S), 1)
-    middles = blurred(centres(boxes), PLACE_SMOOTHING_S)
+    # Turned about the end points, so that a steady motion is not bent there.
+    before, after = 2 * boxes[:1] - boxes[reach:0:-1], 2 * boxes[-1:] - boxes[-2 : -reach - 2 : -1]
+    padded = np.concatenate([before, boxes, after])
+    boxes = gaussian_filter1d(padded, SMOOTHING_S / frame_s, axis=0, mode="nearest")[reach:-reach]
     limit = np.array(table.size, np.float32)
-    low = (middles - extents / 2).clip(0, limit - 1)
-    return np.hstack([low, (middles + extents / 2).clip(low + 1, limit) - low], dtype=np.float32)
+    low = boxes[:, :2].clip(0, limit - 1)
+    high = (boxes[:, :2] + boxes[:, 2:]).clip(low + 1, limit)
+    return np.hstack([low, high - low], dtype=np.float32)

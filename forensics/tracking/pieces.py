@@ -3,8 +3,6 @@
 A coat of the ground's own grey leaves a head and a pair of legs, which keep step with each other.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from forensics.records import Floats
@@ -12,6 +10,7 @@ from forensics.tracking.boxes import areas, shared_areas
 from forensics.tracking.paths import Path
 from forensics.tracking.perspective import Perspective
 
+FEWEST_SIGHTINGS = 3
 TOGETHER = 0.7
 """The share of a piece's sightings in which it must sit on the rest of its object."""
 
@@ -23,10 +22,10 @@ def whole_paths(paths: list[Path], perspective: Perspective) -> dict[int, Path]:
     for index in sorted(whole, key=lambda index: paths[index].times_s[0]):
         start_s = paths[index].times_s[0]
         present = [
-            other for other in present if other in whole and paths[other].times_s[-1] > start_s
+            other for other in present if other in whole and whole[other].times_s[-1] > start_s
         ]
         for other in present:
-            piece, owner = sorted((index, other), key=lambda each: len(paths[each].times_s))
+            piece, owner = sorted((index, other), key=lambda each: len(whole[each].times_s))
             if grown := _with_piece(whole[owner], whole[piece], perspective):
                 whole[owner] = grown
                 del whole[piece]
@@ -37,30 +36,40 @@ def whole_paths(paths: list[Path], perspective: Perspective) -> dict[int, Path]:
 
 
 def _with_piece(owner: Path, piece: Path, perspective: Perspective) -> Path | None:
-    times_s = piece.times_s[piece.observed]
-    if times_s[0] < owner.times_s[0] - 0.5 or times_s[-1] > owner.times_s[-1] + 0.5:
+    before, after = piece.times_s < owner.times_s[0], piece.times_s > owner.times_s[-1]
+    both_there = piece.observed & ~before & ~after
+    if np.count_nonzero(both_there) < FEWEST_SIGHTINGS:
         return None
-    at = np.searchsorted(owner.times_s, times_s - 1e-3).clip(max=len(owner.times_s) - 1)
-    own, part = owner.boxes[at], piece.boxes[piece.observed]
+    at = np.searchsorted(owner.times_s, piece.times_s[both_there] - 1e-3)
+    own, part = owner.boxes[at], piece.boxes[both_there]
     across = _overlap(own, part, 0) > 0.5 * np.minimum(own[:, 2], part[:, 2])
     if across.mean() < TOGETHER:
         return None
     low = np.minimum(own[:, :2], part[:, :2])
     both = np.hstack([low, np.maximum(own[:, :2] + own[:, 2:], part[:, :2] + part[:, 2:]) - low])
-    usual = perspective.heights(both)
-    short = np.minimum(own[:, 3], part[:, 3]) < 0.7 * both[:, 3]
-    stacked = short & (both[:, 3] < 1.25 * usual) & (_overlap(own, part, 1) > -0.4 * usual)
-    if len(piece.times_s) > 0.7 * len(owner.times_s):
-        # If everyone is cut in two there, a half passes for the usual height. Shape still tells.
-        figure = (both[:, 2] > 0.25 * both[:, 3]) & (both[:, 2] < 0.6 * both[:, 3])
-        stacked |= short & figure & (_overlap(own, part, 1) > -0.3 * both[:, 3])
-    nested = (shared_areas(own, part) > 0.7 * areas(part)) & (areas(part) < 0.4 * areas(own))
-    together = across & (stacked | (nested & owner.observed[at]))
+    width, height = both[:, 2], both[:, 3]
+    short = np.minimum(own[:, 3], part[:, 3]) < 0.7 * height
+    # Where everyone is cut in two, a half passes for the usual height. Shape still tells.
+    figure = (width > 0.22 * height) & (width < 0.6 * height)
+    figure &= (np.minimum(own[:, 3] / own[:, 2], part[:, 3] / part[:, 2]) < 1.8) & (
+        np.count_nonzero(both_there) >= 3 * FEWEST_SIGHTINGS
+    )
+    fits = height < 1.25 * perspective.heights(both)
+    together = across & short & (fits | figure) & (_overlap(own, part, 1) > -0.55 * height)
+    if np.count_nonzero(before | after) <= 0.2 * len(before):
+        nested = (shared_areas(own, part) > 0.7 * areas(part)) & (areas(part) < 0.4 * areas(own))
+        together |= nested & owner.observed[at]
+    elif np.median(width / height) > 0.8:
+        return None  # Only a figure is handed on from legs to head. Two cars may pass like that.
     if together.mean() < TOGETHER:
         return None
     boxes = owner.boxes.copy()
     boxes[at[together]] = both[together]
-    return replace(owner, boxes=boxes)
+    return Path(
+        np.concatenate([piece.times_s[before], owner.times_s, piece.times_s[after]]),
+        np.concatenate([piece.boxes[before], boxes, piece.boxes[after]]),
+        np.concatenate([piece.observed[before], owner.observed, piece.observed[after]]),
+    )
 
 
 def _overlap(first: Floats, second: Floats, axis: int) -> Floats:

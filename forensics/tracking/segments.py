@@ -31,6 +31,9 @@ def segments_of(window: Frames, blobs: Blobs, owners: Integers) -> list[Segment]
     fills = areas / (boxes[:, 2] * boxes[:, 3])
     clearness = areas * fills * np.where(at_border(boxes, (width, height)), 0.3, 1)
     frames = frames[sightings]
+    # On average, half of the outermost pixel on each side is background.
+    inner = (high - low > 3) & ~at_border(boxes, (width, height))[:, None]
+    boxes += np.hstack([0.5 * inner, -1.0 * inner])
     cuts = {0, len(window), *blobs.fresh_frames.tolist()}
 
     segments = []

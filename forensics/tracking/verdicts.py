@@ -37,7 +37,7 @@ def verdicts(table: SegmentTable, chains: Chains) -> Texts:
     # Small things must go further, and get somewhere: a flicker shifts them by their own size.
     goes = np.where(
         sizeable | crosses | (full_size & (share > SIZEABLE / 2)),
-        chains.travel > 0.6,
+        chains.travel > np.where((chains.seen_s < 1) & ~crosses, 1.2, 0.6),
         ((chains.travel > 1.5) & (net > 0.7 * chains.travel)) | (chains.travel > 5),
     )
     goes &= (chains.pace > 0.4) & (steady | (chains.seen_s > 2))
@@ -113,6 +113,8 @@ def handled(chains: Chains, still: Sequence[int], tracks: Sequence[Track]) -> li
         first_s, last_s = float(chains.starts.times_s[chain]), float(chains.finishes.times_s[chain])
         first, last = chains.starts.boxes[chain], chains.finishes.boxes[chain]
         found.append([])
+        if first[2:].max() > 3.5 * first[2:].min():  # A line of text, or the edge of a shadow.
+            continue
         if not chains.starts.open[chain] and attended(first_s, first):
             found[-1].append(Event("object_left", first_s, last_s, first))
         if not chains.finishes.open[chain] and attended(last_s, last):
