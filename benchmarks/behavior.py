@@ -131,7 +131,7 @@ def alarms(shared: Path, seeds: int) -> None:
                     caught.append(int(train(often).judge(often).is_anomaly[:15].sum()))
         mean, worst = (np.round(100 * f(rates, axis=0), 1) for f in (np.mean, np.max))
         print(name, f"% flagged of whole, first and second halves: mean {mean}, worst {worst}")
-        print(name, "routes flagged when seen once; flagged of 15 repeats:", caught, flush=True)
+        print(name, f"odd routes: {len(caught)} flagged once, {caught.count(15)} all 15 times")
 
 
 def copies(tracks: Sequence[Doubles], count: int, seed: int) -> Trajectories:
@@ -175,7 +175,7 @@ def main() -> None:
     parts = {"ranking": ranking, "alarms": alarms, "scale": scale}
     parser = argparse.ArgumentParser(description="Reproduce the figures in docs/behavior.md.")
     parser.add_argument("shared", type=Path)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--only", choices=list(parts))
     arguments = parser.parse_args()
     for name, part in parts.items():

@@ -124,7 +124,7 @@ def _speed_cues(tracks: Outlines, normal: Outlines, peers: Integers) -> dict[str
     slowest, middle, fastest = _quantiles(around, (0.07, 0.5, 0.93))
     trust = _trust(tracks)
     # Partly against the neighbours' extreme, so that more is allowed where speeds are mixed.
-    over, under = speed - (middle + fastest) / 2, (middle + slowest) / 2 - speed
+    over, under = speed - (middle + 2 * fastest) / 3, (middle + slowest) / 2 - speed
     under[_among_larger(tracks, normal, peers)] = 0
     low, high = np.exp(_quantiles(speed - middle, (0.4, 0.6)))
     one = np.ones(len(tracks))

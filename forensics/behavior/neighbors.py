@@ -73,8 +73,14 @@ def _search(
             _cost_to_paths(queries[track, station], pieces, cost, which)
             if own[track] >= 0:
                 cost[own[track]] = np.inf
+            # The last station's neighbours are near this one too, which rules most others out.
+            bound = np.float32(np.inf)
+            if station and local[track, station - 1, LOCAL - 1] >= 0:
+                bound = np.float32(0)
+                for neighbor in local[track, station - 1]:
+                    bound = max(bound, cost[neighbor // STATIONS])
             kept = local[track, station]
-            _keep_least(cost, kept, local_cost[track, station])
+            _keep_least(cost, bound, kept, local_cost[track, station])
             for rank in range(LOCAL):
                 if kept[rank] >= 0:
                     kept[rank] = kept[rank] * STATIONS + which[kept[rank]]
@@ -82,7 +88,7 @@ def _search(
                 # Fourth powers: a short excursion counts, but one bad station does not decide.
                 for j in range(len(total)):
                     total[j] += cost[j] * cost[j]
-        _keep_least(total, whole[track], whole_cost[track])
+        _keep_least(total, np.float32(np.inf), whole[track], whole_cost[track])
 
 
 @kernel
@@ -107,14 +113,13 @@ def _cost_to_paths(query: Floats, pieces: Floats, cost: Floats, which: Integers)
 
 
 @kernel
-def _keep_least(values: Floats, indices: Integers, least: Floats) -> None:
+def _keep_least(values: Floats, bound: np.float32, indices: Integers, least: Floats) -> None:
     last = len(least) - 1
-    worst = least[last]
     for j in range(len(values)):
-        if values[j] < worst:
+        if values[j] <= bound and values[j] < least[last]:
             slot = last
             while slot > 0 and least[slot - 1] > values[j]:
                 least[slot], indices[slot] = least[slot - 1], indices[slot - 1]
                 slot -= 1
             least[slot], indices[slot] = values[j], j
-            worst = least[last]
+            bound = min(bound, least[last])
