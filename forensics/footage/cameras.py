@@ -13,11 +13,9 @@ from itertools import chain, count
 
 from forensics.footage.dating import claimed_start
 from forensics.footage.layouts import PathReading
-from forensics.footage.views import same_view
+from forensics.footage.views import any_same_view
 from forensics.records.footage import Recording
 from forensics.times import EPOCH, to_us
-
-VIEWS_COMPARED = 6
 
 Sighting = tuple[Recording, PathReading]
 
@@ -43,10 +41,8 @@ class _Camera:
     def is_also(self, other: "_Camera") -> bool:
         if not (self.views and other.views) or self.fingerprints & other.fingerprints:
             return True
-        pairs = ((one, two) for one in _few(self.views) for two in _few(other.views))
-        return not any(map(self._was_recording, other.spans_us)) and any(
-            same_view(*p) for p in pairs
-        )
+        at_once = any(map(self._was_recording, other.spans_us))
+        return not at_once and any_same_view(self.views, other.views)
 
     def _was_recording(self, span_us: tuple[int, int]) -> bool:
         start_us, end_us = span_us
@@ -113,7 +109,3 @@ def _qualified(name: str, origin: str, rivals: list[str]) -> str:
     own = [folder for folder in folders if folder not in elsewhere][-1:] if elsewhere else []
     needs_label = any(other[-1] != label for other in others)
     return "/".join(filter(None, [*own, name, label * needs_label]))
-
-
-def _few(views: list[bytes]) -> list[bytes]:
-    return views[:: -(-len(views) // VIEWS_COMPARED)]

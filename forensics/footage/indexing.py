@@ -3,7 +3,7 @@
 import hashlib
 import re
 from array import array
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
@@ -16,6 +16,7 @@ from av.video import VideoStream
 from forensics.errors import FootageError, UsageError
 from forensics.footage.container import RAW_FORMATS, open_video, packets
 from forensics.footage.decoding import Decoder
+from forensics.footage.frame_numbers import FrameCounter
 from forensics.footage.timestamps import find_holes, repair, usual_step_s
 from forensics.footage.views import VIEW_SIZE
 from forensics.records import Doubles
@@ -28,6 +29,8 @@ FIRST_PLAUSIBLE_YEAR = 1990
 """A container dated earlier was written by a clock that nobody had set."""
 PLACEHOLDER_BYTES = 8
 """Packets this small stand in for a frame, whatever their keyframe flag says."""
+RESTART_NOTE = "Its timestamps start afresh {} in; later times assume no pause there."
+LOSS_NOTE = "It has lost an unknown number of frames {} in, so later times are early."
 HEADER_HAS_LENGTH = ("mov", "matroska", "avi", "asf", "flv")
 
 
@@ -141,40 +144,58 @@ def _declared_s(container: InputContainer, stream: VideoStream) -> float:
     return max(0.0, end_s - start_s)
 
 
+@dataclass
+class _Packets:
+    """What one pass over a file's video packets shows. The lists hold packet numbers."""
+
+    stamps: "array[float]" = field(default_factory=lambda: array("d"))
+    """Each one's pts and dts, or NaN."""
+    keyframes: list[tuple[int, int, int, int]] = field(default_factory=list)
+    corrupt: list[int] = field(default_factory=list)
+    hidden: list[int] = field(default_factory=list)
+    after_losses: list[int] = field(default_factory=list)
+    last_length: int = 0
+
+
+def _read_packets(container: InputContainer, stream: VideoStream) -> _Packets:
+    found, counter = _Packets(), FrameCounter() if container.format.name == "h264" else None
+    for number, packet in enumerate(packets(container, stream)):
+        pts, dts, found.last_length = packet.pts, packet.dts, packet.duration or 0
+        found.stamps.extend((np.nan if pts is None else pts, np.nan if dts is None else dts))
+        if packet.is_keyframe and packet.size > PLACEHOLDER_BYTES:
+            position, stamp = -1 if packet.pos is None else packet.pos, dts if pts is None else pts
+            found.keyframes.append((number, position, packet.size, stamp or 0))
+        if packet.is_corrupt:
+            found.corrupt.append(number)
+        if packet.is_discard:
+            found.hidden.append(number)
+        if counter and counter.follows_a_loss(bytes(packet)):
+            found.after_losses.append(number)
+    if len(found.stamps) // 2 - len(found.hidden) < 2:
+        raise FootageError("holds a single still picture, not a video.")
+    return found
+
+
 def _index(
     recording: Recording, turns: int, container: InputContainer, stream: VideoStream
 ) -> tuple[Recording, FrameIndex]:
-    stamps, corrupt, hidden = array("d"), [], []
-    keyframes: list[tuple[int, int, int, int]] = []
-    for number, packet in enumerate(packets(container, stream)):
-        pts, dts = packet.pts, packet.dts
-        stamps.extend((np.nan if pts is None else pts, np.nan if dts is None else dts))
-        if packet.is_keyframe and packet.size > PLACEHOLDER_BYTES:
-            position = -1 if packet.pos is None else packet.pos
-            keyframes.append((number, position, packet.size, (dts if pts is None else pts) or 0))
-        if packet.is_corrupt:
-            corrupt.append(number)
-        if packet.is_discard:
-            hidden.append(number)
-    if len(stamps) // 2 - len(hidden) < 2:
-        raise FootageError("holds a single still picture, not a video.")
-
-    format_name = container.format.name
-    pts_s, dts_s = np.reshape(stamps, (-1, 2)).T * float(stream.time_base or 0)
+    found, format_name = _read_packets(container, stream), container.format.name
+    tick_s = float(stream.time_base or 0)
+    pts_s, dts_s = np.reshape(found.stamps, (-1, 2)).T * tick_s
     # AVI has no display times, and those that FFmpeg makes up are wrong round B-frames.
     untimed = format_name == "avi" or not np.isfinite(pts_s).all()
     stamps_s = np.full_like(pts_s, np.nan) if recording.is_raw else dts_s if untimed else pts_s
     step_s = usual_step_s(stamps_s) or 1 / _frame_rate(recording, stream)
     times_s, restarts = repair(stamps_s, step_s, format_name)
-    times_s -= np.delete(times_s, hidden).min()
+    times_s -= np.delete(times_s, found.hidden).min()
     times_us = np.round(times_s * SECOND_US).astype(np.int64)
 
-    holes_us = find_holes(times_us)
-    end_s = _end_s(times_s, step_s)
-    # Sound may outlast the picture a little, and the header counts both.
-    slack_s = 0 if len(times_s) - 1 in corrupt else max(2 * step_s, 0.5) * len(container.streams)
-    duration_us = round(end_s * SECOND_US)
-    if (end_s + slack_s) * SECOND_US < recording.duration_us < MAX_DURATION_US:
+    holes_us, duration_us = find_holes(times_us), round(_end_s(times_s, step_s) * SECOND_US)
+    # The header's length may include sound that outlasts the picture, and a last frame as long as
+    # the header's rate implies, however absurd.
+    slack_s = max(2 * step_s, 0.5) * len(container.streams) + found.last_length * tick_s
+    slack_us = 0 if len(times_s) - 1 in found.corrupt else slack_s * SECOND_US
+    if duration_us + slack_us < recording.duration_us < MAX_DURATION_US:
         holes_us = np.vstack([holes_us, [duration_us, recording.duration_us]])
         duration_us = recording.duration_us
     if duration_us > MAX_DURATION_US:
@@ -183,17 +204,15 @@ def _index(
             f"{MAX_DURATION_US // DAY_US} for one file. Export it in shorter parts."
         )
 
-    places = np.array(keyframes or [(0, -1, 0, 0)], np.int64)
+    doubts = {RESTART_NOTE: restarts, LOSS_NOTE: found.after_losses}
+    notes = (text.format(spell_duration(times_s[at[0]])) for text, at in doubts.items() if at)
+    places = np.array(found.keyframes or [(0, -1, 0, 0)], np.int64)
     after_holes = np.searchsorted(np.maximum.accumulate(times_us), holes_us[:, 1])
-    note = ""
-    if restarts:
-        when = spell_duration(times_s[restarts[0]])
-        note = f"Its timestamps start afresh {when} in; later times assume no pause there."
-    return replace(recording, duration_us=duration_us, note=note), FrameIndex(
+    return replace(recording, duration_us=duration_us, note=" ".join(notes)), FrameIndex(
         times_us=times_us,
         keyframes=places[:, 0],
         keyframe_places=places[:, 1:],
-        breaks=np.union1d(corrupt, after_holes).astype(np.int64),
+        breaks=np.union1d(found.corrupt + found.after_losses, after_holes).astype(np.int64),
         holes_us=holes_us,
         shown_in_order=untimed and stream.codec_context.has_b_frames,
         turns=turns,

@@ -28,7 +28,7 @@ def repair(stamps_s: Doubles, step_s: float, format_name: str) -> tuple[Doubles,
     numbers = np.arange(len(stamps_s))
     known = np.flatnonzero(np.isfinite(stamps_s))
     if not len(known):
-        return numbers * step_s, []
+        return np.asarray(numbers * step_s, np.float64), []
     slack_s = max(REORDERING_S, 16 * step_s)
     # A wild stamp in damaged data would otherwise be a leap forward that is never taken back.
     known = known[np.abs(stamps_s[known] - _running_median(stamps_s[known], 4)) <= slack_s]
@@ -40,7 +40,7 @@ def repair(stamps_s: Doubles, step_s: float, format_name: str) -> tuple[Doubles,
         false |= np.abs(leaps_s - 3600) < REORDERING_S
     times_s = stamps_s[known] - np.r_[0, np.cumsum(leaps_s * false)]
     ahead_s = np.interp(numbers, known, times_s - known * step_s)
-    return (ahead_s + numbers * step_s).astype(np.float64), known[1:][false].tolist()
+    return np.asarray(ahead_s + numbers * step_s, np.float64), known[1:][false].tolist()
 
 
 def find_holes(times_us: Integers) -> Integers:

@@ -1,6 +1,5 @@
 """The main job: from a folder of footage to scored tracks."""
 
-import os
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -55,8 +54,7 @@ class Summary:
 def analyze(case: CaseFolder, choices: Choices, cluster: Cluster, progress: Progress) -> Summary:
     began, request = time.monotonic(), Request(choices)
     readable = [file.path for file in request.arrival.files if not file.problem]
-    shown = readable[:: 1 + len(readable) // FILES_SHOWN_TO_WORKERS]
-    cluster.footage = [path for path in shown if os.access(path, os.R_OK)]
+    cluster.footage = readable[:: 1 + len(readable) // FILES_SHOWN_TO_WORKERS]
     with case.locked(lambda: Manifest(request.settings(None))) as before:
         known = read_catalogue(case, before)
         settings = _settled(request, before.settings, known, progress)

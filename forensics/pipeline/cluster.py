@@ -1,6 +1,7 @@
 """Run tasks on Dask, local or not, a bounded number at a time, surviving workers that die."""
 
 import logging
+import os
 import sys
 import tempfile
 import time
@@ -171,6 +172,12 @@ class Cluster:
         ):
             question = case, Path(token.name).name, self.footage, worker.versions()
             answers = client.run(worker.objection, *question, workers=addresses, on_error="return")
+        # A file that has just gone from this machine too is no fault of the workers.
+        present = [path for path in self.footage if os.access(path, os.R_OK)]
+        if present != self.footage:
+            self.footage = present
+            self._check(client, addresses)
+            return
         for address, answer in answers.items():
             if isinstance(answer, ImportError | AttributeError):
                 answer = f"does not have this version of forensics ({answer}). Install it there."

@@ -1,4 +1,4 @@
-"""Account for every recording and every second: the `recordings` and `coverage` tables."""
+"""Account for every recording and every second: `recordings`, `coverage` and camera moves."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from forensics.digests import digest
 from forensics.footage.coverage import flatten
+from forensics.footage.views import find_moves
 from forensics.records.footage import GONE, Recording, Span
 from forensics.store import schemas
 from forensics.store.folder import CaseFolder, file_name
@@ -50,7 +51,8 @@ def with_ledger(case: CaseFolder, manifest: Manifest, recordings: Sequence[Recor
         }
         rows += [_row(recording, flat.get(recording.recording_id, [])) for recording in own]
         coverage = _write_coverage(case, name, own, flat) if own else ""
-        cameras[name] = replace(manifest.cameras.get(name, Camera()), coverage=coverage)
+        camera = replace(manifest.cameras.get(name, Camera()), coverage=coverage)
+        cameras[name] = _with_moves(case, camera, own)
     name = file_name("catalogue", f"{key}.recordings")
     write_table(case / name, pa.Table.from_pylist(rows, schemas.RECORDINGS))
     return replace(manifest, cameras=cameras, recordings=name)
@@ -79,9 +81,30 @@ def _write_coverage(
         for key, spans in groups.items()
         for span in spans
     ]
-    name = file_name("catalogue", f"{digest(rows)}.coverage")
+    return _stored(case, "coverage", rows, schemas.COVERAGE)
+
+
+def _with_moves(case: CaseFolder, camera: Camera, recordings: Sequence[Recording]) -> Camera:
+    seen_us = [move_us for part in camera.parts.values() for move_us in part.moves_us]
+    rows: list[dict[str, Any]] = [
+        {"camera": after.camera, "kind": "camera_moved", "is_dated": True}
+        | {"start_us": min(last.end_us, after.start_us), "end_us": after.start_us}
+        | {"recording_id": after.recording_id, "media_us": 0}
+        | {"x": after.width / 2, "y": after.height, "width": after.width, "height": after.height}
+        for last, after in find_moves(
+            [r for r in recordings if r.is_dated and r.status == "pending"]
+        )
+        if not any(last.start_us <= move_us <= after.start_us for move_us in seen_us)
+    ]
+    moves_us = tuple(sorted([*seen_us, *(row["end_us"] for row in rows)]))
+    events = _stored(case, "events", rows, schemas.EVENTS) if rows else ""
+    return replace(camera, events=events, moves_us=moves_us)
+
+
+def _stored(case: CaseFolder, table: str, rows: list[dict[str, Any]], schema: pa.Schema) -> str:
+    name = file_name("catalogue", f"{digest(rows)}.{table}")
     if not (case / name).exists():
-        write_table(case / name, pa.Table.from_pylist(rows, schemas.COVERAGE))
+        write_table(case / name, pa.Table.from_pylist(rows, schema))
     return name
 
 

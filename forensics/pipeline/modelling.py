@@ -60,7 +60,7 @@ def _basis(
         behavior.REVISION,
         analysis_key(settings.analysis(name)),
         (settings.timezone, settings.camera(name).timezone, corrections),
-        [move for part in parts for move in part.moves_us],
+        manifest.cameras[name].moves_us,
         [part.tracks for part in parts if is_provisional],
     )
 

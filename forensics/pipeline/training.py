@@ -65,9 +65,7 @@ def train_camera(task: TrainingTask) -> ModelVersion | None:
         zip(tracks["frame_width"].to_pylist(), tracks["frame_height"].to_pylist(), strict=True)
     )
     frame_size = next((size for size, _ in sizes.most_common() if size[0]), (0, 0))
-    moves_us = sorted(
-        {-FOREVER_US, *(move for part in task.camera.parts.values() for move in part.moves_us)}
-    )
+    moves_us = sorted({-FOREVER_US, *task.camera.moves_us})
     views_from_us = tuple(moves_us[view] for view in np.unique(view_numbers(tracks, moves_us)))
     version = replace(task.version, frame_size=frame_size, views_from_us=views_from_us)
 

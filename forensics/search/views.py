@@ -87,6 +87,7 @@ class Snapshot:
             name: (schema, [getattr(p, name) for p in parts])
             for name, schema in _PART_TABLES.items()
         }
+        tables["events"][1].extend(camera.events for camera in cameras.values())
         tables["coverage"] = schemas.COVERAGE, [camera.coverage for camera in cameras.values()]
         tables["recordings"] = schemas.RECORDINGS, [self.manifest.recordings]
         database = duckdb.connect(config=_CONFIG)

@@ -81,6 +81,10 @@ class ModelVersion:
 class Camera:
     parts: dict[str, Part] = field(default_factory=dict)
     coverage: str = ""
+    events: str = ""
+    """The moves that happened between two files, which no window sees."""
+    moves_us: tuple[int, ...] = ()
+    """When it was moved, within files or between them."""
     imports: dict[str, Import] = field(default_factory=dict)
     models: tuple[ModelVersion, ...] = ()
     active_model: int = 0
@@ -118,6 +122,6 @@ class Manifest:
     def files(self) -> Iterator[str]:
         yield from (self.catalogue, self.recordings)
         for camera in self.cameras.values():
-            yield camera.coverage
+            yield from (camera.coverage, camera.events)
             for part in camera.parts.values():
                 yield from part.files()
