@@ -7,7 +7,8 @@ from pathlib import Path
 from forensics.case_settings import Typed
 from forensics.config import read_toml, validate
 from forensics.errors import UsageError
-from forensics.requests import Choices, Filter, Lesson
+from forensics.requests import Choices, Lesson
+from forensics.search.criteria import Filter
 from forensics.times import parse_duration_s
 
 

@@ -1,4 +1,4 @@
-"""The one filter behind the command line, Python and the dashboard."""
+"""Find the tracks that a filter asks for."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,8 @@ import pyarrow as pa
 
 from forensics.errors import UsageError
 from forensics.records.case import FOREVER_US
-from forensics.requests import Filter
 from forensics.search.coverage import Coverage, coverage_of
+from forensics.search.criteria import Filter
 from forensics.search.views import Snapshot, fetch
 from forensics.store.manifest import Part
 from forensics.times import span_us, zone_named

@@ -1,0 +1,49 @@
+"""The verbs that take something out of a case."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from forensics.api.base import Base
+from forensics.store.files import replacing
+from forensics.times import When
+
+if TYPE_CHECKING:
+    from forensics.evidence.track_exports import TrackFormat
+
+
+class Exporting(Base):
+    def clip(self, track_id: str) -> bytes:
+        """An H.264 MP4 of a track, with its box, path and true time drawn on it."""
+        from forensics.evidence.clips import track_clip
+
+        return self._read(track_clip, track_id)
+
+    def export_tracks(
+        self, camera: str, out: str | Path, format: "TrackFormat | None" = None
+    ) -> int:
+        """Write a camera's tracks as mot, csv or parquet, and return how many there are."""
+        from forensics.evidence.track_exports import export_tracks, track_format
+
+        chosen = track_format(format, Path(out))
+        with self.exporting(out) as temporary:
+            return self._read(export_tracks, camera, chosen, temporary)
+
+    def export_video(
+        self, camera: str, out: str | Path, *, since: When | None = None, until: When | None = None
+    ) -> None:
+        """Write a camera's footage as an MP4 with every track drawn on it."""
+        from forensics.evidence.clips import annotated_video
+
+        with self.exporting(out) as temporary:
+            self._read(annotated_video, camera, since, until, temporary)
+
+    @contextmanager
+    def exporting(self, out: str | Path) -> Iterator[Path]:
+        """A path to write to, which becomes `out` once whole. It never replaces an original."""
+        from forensics.evidence.sources import check_destination
+
+        self._read(check_destination, Path(out))
+        with replacing(Path(out)) as temporary:
+            yield temporary
