@@ -162,7 +162,8 @@ def _report(shared: Path, part: str, seeds: list[int]) -> Iterator[str]:
         yield f"{'mean':20} F {np.mean(scores):.3f}"
     elif part == "scenes":
         for seed in seeds:
-            yield f"scenes, seed {seed}: wrong in {_in_scratch(wrong_scenes, shared, seed) or 'none'}"
+            wrong = _in_scratch(wrong_scenes, shared, seed)
+            yield f"scenes, seed {seed}: " + (f"wrong in {wrong}" if wrong else "all right")
     else:
         for camera in camera_names():
             measures, events = _in_scratch(demo, camera)

@@ -137,7 +137,9 @@ class Background:
         if wrong:
             weights |= _widened(wrong, lasting)
         if found[Verdict.OBJECT]:
-            hulls = [np.asarray(cv2.convexHull(outline)) for outline in found[Verdict.OBJECT]]
+            hulls = [
+                np.asarray(cv2.convexHull(outline), np.int32) for outline in found[Verdict.OBJECT]
+            ]
             weights &= ~_widened(hulls, lasting)
         self.mixture.merge(lasting, batch[0], weights)
 
@@ -159,7 +161,7 @@ def _noise(samples: Sequence[Picture]) -> Floats:
         return np.zeros(samples[0].luma.shape, np.float32)
     # Steps between samples leave out slow light, and their lower quartile leaves out traffic.
     steps = np.stack([cv2.absdiff(one.luma, other.luma) for one, other in pairwise(samples)])
-    quartile = ranked(steps, len(steps) // 4).astype(np.float32)
+    quartile = ranked(np.asarray(steps, np.uint8), len(steps) // 4).astype(np.float32)
     return np.asarray(cv2.blur(quartile, (5, 5)) / np.float32(0.45))
 
 
@@ -174,7 +176,7 @@ def _restless(samples: Sequence[Picture], others: Sequence[Picture]) -> Bytes:
         sways &= _often(steps[start * len(steps) // 4 : (start + 1) * len(steps) // 4])
     if sways.any():
         # Leaves only trade places, so their surroundings keep their mean. Traffic changes it.
-        fine, coarse = np.zeros((2, *sways.shape), np.float32)
+        fine, coarse = np.zeros(sways.shape, np.float32), np.zeros(sways.shape, np.float32)
         for step in steps:
             fine += np.abs(step)
             coarse += np.abs(cv2.blur(step, (9, 9)))

@@ -139,7 +139,7 @@ def _spread(
             ratios[y, x] = seen / known
             differs = abs(seen - overall * known) > np.float32(2.5) + np.float32(0.03) * seen
             state[y, x] = UNEXPLAINED if differs else EVEN
-            odd += differs
+            odd += int(differs)
     if odd < enough:
         return False
 
@@ -167,4 +167,4 @@ def _spread(
                 queue[waiting] = y * columns + x
                 waiting += 1
                 far += abs(ratio - gain) * level > 6 and abs(ratio - gain) > 0.08 * gain
-    return far >= enough
+    return bool(far >= enough)

@@ -28,6 +28,7 @@ SPLITS = 3
 """How many times over a shot may be split where the camera was nudged."""
 BRIEF_SHOT_S = 8.0
 """In less time than this, passers-by do not clear the scene, so the context has a vote too."""
+SWING = np.ones((21, 21), np.uint8)
 BATCH_S = 2.0
 SHOWER_SPECKS = 20
 """Rain or snow: this many specks in a frame, and in the frames before it."""
@@ -102,7 +103,7 @@ class LookAheadDetector:
     ) -> Iterator[Foreground]:
         times_s = window.times_s[frames.start : frames.stop]
         # The outermost leaves swing beyond the place that is always in motion.
-        restless = np.asarray(cv2.dilate(background.mixture.restless, np.ones((21, 21), np.uint8)))
+        restless = np.asarray(cv2.dilate(background.mixture.restless, SWING), np.uint8)
         restless *= RESTLESS
         gains = np.ones(len(times_s))
         due_s = -np.inf

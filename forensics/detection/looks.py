@@ -35,7 +35,7 @@ class Look:
         half = halved(picture.luma)
         small = _shrunk(half)
         detail = small - cv2.blur(small, (5, 5))
-        fine = _shrunk(np.asarray(cv2.absdiff(half, cv2.blur(half, (3, 3)))) << 1)
+        fine = _shrunk(np.asarray(2 * cv2.absdiff(half, cv2.blur(half, (3, 3))), np.uint8))
         u, v = (np.abs(plane - _quantile(plane, 0.5)) for plane in picture.chroma[:, ::6, ::6])
         return cls(
             detail,
@@ -68,7 +68,7 @@ class Look:
         textured = other.contrast > 2 * TEXTURED
         gone = (self.contrast < 0.25 * other.contrast) & textured
         count = np.count_nonzero(textured)
-        return count >= textured.size / 2 and np.count_nonzero(gone) >= 0.8 * count
+        return bool(count >= textured.size / 2 and np.count_nonzero(gone) >= 0.8 * count)
 
     def shifted_from(self, other: Self) -> bool:
         """Whether this is the other's scene, seen a little to one side."""

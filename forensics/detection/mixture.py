@@ -15,6 +15,7 @@ import cv2
 import numpy as np
 
 from forensics.detection.light import FOOT, Light
+from forensics.detection.outlines import SPECK
 from forensics.detection.pictures import CELL, NEUTRAL, WHITE, Picture
 from forensics.kernels import kernel
 from forensics.records import Bytes, Floats
@@ -61,7 +62,8 @@ class Mixture:
         self.background = Picture(_rounded(self._luma), _rounded(self._chroma))
         self.cells = self.background.cells()
         # Compression and the last of the shake show most at edges.
-        edges = cv2.morphologyEx(self.background.luma, cv2.MORPH_GRADIENT, np.ones((3, 3), "u1"))
+        edges = np.empty_like(self.background.luma)
+        cv2.morphologyEx(self.background.luma, cv2.MORPH_GRADIENT, SPECK, edges)
         self._darkest = cv2.erode(self.background.luma, NEARBY)
         self._brightest = cv2.dilate(self.background.luma, NEARBY)
         # A dark picture has all of its contrast in a few grey levels.
@@ -117,9 +119,8 @@ class Mixture:
 
 
 def _rounded(values: Floats) -> Bytes:
-    return np.asarray(cv2.convertScaleAbs(values.reshape(-1, values.shape[-1]))).reshape(
-        values.shape
-    )
+    rounded = cv2.convertScaleAbs(values.reshape(-1, values.shape[-1]))
+    return np.asarray(rounded, np.uint8).reshape(values.shape)
 
 
 def _surroundings(empty: Picture, restless: Bytes) -> Bytes:

@@ -21,7 +21,9 @@ COLOR_NAMES = (
     "purple",
     "pink",
 )
-BINS = GREY_BINS + COLOR_BINS + len(COLOR_NAMES)
+COMPARED = GREY_BINS + COLOR_BINS
+"""The bins by which objects are told apart."""
+BINS = COMPARED + len(COLOR_NAMES)
 """A band's three histograms lie end to end: grey levels, colours, colour names."""
 
 

@@ -6,7 +6,7 @@ from forensics.records import Bools, Floats
 
 
 def centres(boxes: Floats) -> Floats:
-    return boxes[..., :2] + boxes[..., 2:] / 2
+    return boxes[..., :2] + boxes[..., 2:] * np.float32(0.5)
 
 
 def areas(boxes: Floats) -> Floats:

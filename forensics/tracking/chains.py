@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.ndimage import uniform_filter
+from scipy.sparse import csr_array
 
 from forensics.records import Bools, Doubles, Floats, Integers
 from forensics.tracking.appearance import signatures
@@ -61,8 +62,8 @@ class Chains:
         self.unrest = total(table.counts * table.unrest) / self.counts
         self.scrappy = total((~table.scraps).astype(np.int64)) == 0
         """Whether it is made of nothing but scraps."""
-        self.histograms = total(table.histograms * table.weights[:, None, None])
-        self.signatures = signatures(self.histograms)
+        shares = csr_array((table.weights[rows], (owners, rows)), shape=(len(members), len(table)))
+        self.signatures = signatures(table.histograms, shares)
 
         points = table.points(rows)
         times_s, boxes = table.times_s[points], table.boxes[points]
@@ -78,11 +79,8 @@ class Chains:
         axis_s = times_s + np.repeat(np.cumsum(spans_s) - spans_s - times_s[first], self.counts)
 
         ahead = np.searchsorted(axis_s, axis_s + REST_S).clip(max=np.repeat(last, self.counts))
-        strides = np.zeros(len(boxes), np.float32)
-        for axis in (0, 1):
-            near = boxes[ahead, axis] - boxes[:, axis]
-            far = near + boxes[ahead, axis + 2] - boxes[:, axis + 2]
-            strides = np.maximum(strides, np.abs(near + far) / 2)
+        middles = centres(boxes)
+        strides = np.maximum(*np.abs(middles[ahead] - middles).T)
         self.pace = np.maximum.reduceat(strides, first) / self.sizes
         """The most that it moved within REST_S, in its own sizes."""
 
@@ -125,7 +123,7 @@ class Chains:
         return len(self.members)
 
 
-def _medians(values: Floats, weights: Floats, owners: Integers) -> Floats:
+def _medians(values: np.ndarray, weights: np.ndarray, owners: Integers) -> Floats:
     """The weighted median for each owner, which half-hidden stretches do not drag down."""
     order = np.lexsort((values, owners))
     totals = np.bincount(owners, weights)

@@ -11,7 +11,7 @@ from forensics.tracking.table import SegmentTable
 
 MOVING = 0.15
 """Usual heights a second."""
-LEAST_SIZE = 7.0
+LEAST_SIZE = 10.0
 """Pixels. Anything smaller has no shape to go by."""
 UPRIGHT = 0.65
 """The widest that a person's box is, over its height."""
@@ -20,21 +20,16 @@ UPRIGHT = 0.65
 def described(table: SegmentTable, chains: Chains, chain: int, path: Path) -> Track:
     """The track of one chain."""
     rows = chains.members[chain]
-    clearest = max(
-        rows,
-        key=lambda row: (
-            bool(table.segments[row].thumbnail),
-            min(table.weights[row], 10) * min(table.masses[row] / chains.masses[chain], 1),
-            table.weights[row],
-        ),
-    )
+    # The longest whole sighting, unless it is of a mere piece.
+    clearness = table.weights[rows] * np.minimum(table.masses[rows] / chains.masses[chain], 1) ** 4
+    pictures = [table.segments[rows[at]].thumbnail for at in np.argsort(-clearness, kind="stable")]
     return Track(
         path.times_s,
         path.boxes,
         path.observed,
-        table.segments[clearest].thumbnail,
+        next(filter(None, pictures), b""),
         _kind(table, chains, chain, path),
-        *color_names(chains.histograms[chain]),
+        *color_names(np.einsum("i,ijk->jk", table.weights[rows], table.histograms[rows])),
         size=float(chains.statures[chain]),
         speed=_speed(table, path),
     )
@@ -55,11 +50,14 @@ def _kind(table: SegmentTable, chains: Chains, chain: int, path: Path) -> str:
     among_people = table.perspective.aspect < (0.45 if table.perspective.fill > 0.72 else UPRIGHT)
     # What is higher than the picture shows no shape.
     towering = np.median(path.boxes[:, 3]) > 0.9 * table.size[1]
-    if towering or chains.sizes[chain] < LEAST_SIZE or (among_people and stature < 0.5):
-        return "other"
     # People leave gaps beside their heads and between their legs. A vehicle fills its box.
-    if aspect < (0.45 if fill > 0.72 else UPRIGHT):
+    upright = aspect < (0.45 if fill > 0.72 else UPRIGHT)
+    if towering or np.median(path.boxes[:, 2:].max(axis=1)) < LEAST_SIZE:
+        return "other"
+    if upright:
         return "person"
+    if among_people and stature < 0.5:
+        return "other"
     if among_people and fill < 0.62:
         return "group" if stature > 0.85 else "other"
     return "vehicle" if fill > 0.5 and (chains.masses[chain] > 1.5 or not among_people) else "other"

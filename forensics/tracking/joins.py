@@ -84,6 +84,7 @@ def _costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -
     gone = (out.outside[earlier].astype(int) + back.outside[later]) * ~grouped
     door = (out.doorway[earlier] & back.doorway[later]) & ~grouped & ~rests
     absence = gone * np.minimum(12 * gap_s, 16) + door * np.clip(2 * gap_s - 1, 0, 6)
+    absence += 6 * (gone == 2)
     # A glimpse resembles anything, so it must fit the motion all the better.
     absence += (1 - trust) * np.minimum(4 * gap_s, 4) * ~grouped * ~seam
     return np.asarray(motion + unlikeness + absence)

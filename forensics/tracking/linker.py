@@ -45,7 +45,8 @@ ROUNDS = (
 LONGEST_REST_S = 3600.0
 """Whoever stands for minutes fades into the background, and comes out of it before leaving."""
 LEAK_COST = 8.0
-MOST_CANDIDATES = 60
+MOST_CANDIDATES, MOST_RESTING = 60, 300
+"""The starts that each end is compared with, which keeps the work linear."""
 
 
 def link(observation: Observation, size: tuple[int, int]) -> Linked:
@@ -155,23 +156,25 @@ class _Linking:
         patience_s = np.where(chains.unrest > 0.5, 0, 4 * chains.seen_s) + 1.5 * frame_s
         patience_s[chains.finishes.open | chains.starts.open] += 1.5
         reach_s = np.minimum(np.maximum(gap_s, 1.5 * frame_s), patience_s)
-        earlier, later = self._pairs(patience_s >= 0, patience_s >= gap_s / 4, reach_s)
+        earlier, later = self._pairs(
+            patience_s >= 0, patience_s >= gap_s / 4, reach_s, MOST_CANDIDATES
+        )
         gaps_s = chains.starts.times_s[later] - chains.finishes.times_s[earlier]
         patient = gaps_s <= patience_s[later]
         earlier, later = earlier[patient], later[patient]
         if gap_s < ROUNDS[-1].gap_s:
             return earlier, later
         faded, returned = (ends.resting & ends.open for ends in (chains.finishes, chains.starts))
-        rests = self._pairs(faded, returned, np.full(len(chains), LONGEST_REST_S))
+        rests = self._pairs(faded, returned, np.full(len(chains), LONGEST_REST_S), MOST_RESTING)
         apart = centres(chains.finishes.boxes[rests[0]]) - centres(chains.starts.boxes[rests[1]])
         close = np.linalg.norm(apart, axis=1) < 0.5 * chains.sizes[rests[0]]
         return np.r_[earlier, rests[0][close]], np.r_[later, rests[1][close]]
 
     def _pairs(
-        self, ending: Bools, starting: Bools, reach_s: np.ndarray
+        self, ending: Bools, starting: Bools, reach_s: np.ndarray, most: int
     ) -> tuple[Integers, Integers]:
         end_s, start_s = self.chains.finishes.times_s[ending], self.chains.starts.times_s[starting]
-        earlier, later = pairs_within(end_s, start_s, reach_s[ending], MOST_CANDIDATES)
+        earlier, later = pairs_within(end_s, start_s, reach_s[ending], most)
         return np.flatnonzero(ending)[earlier], np.flatnonzero(starting)[later]
 
     def routes(self, visits: list[int]) -> list[Route]:
@@ -192,7 +195,7 @@ class _Linking:
         return [
             Route(
                 rows,
-                [row not in self.groups.rows for row in rows],
+                np.isin(rows, self.chains.members[chain]).tolist(),
                 (float(self.chains.breadths[chain]), float(self.chains.statures[chain])),
             )
             for chain, rows in zip(visits, inner, strict=True)

@@ -151,8 +151,8 @@ def _smoothed(table: SegmentTable, boxes: Floats, frame_s: float) -> Floats:
         steps_in = np.arange(len(boxes))
         for axis, leeway in ((0, 0.4), (1, 0.12)):
             near, extent = boxes[:, axis], boxes[:, axis + 2]
-            usual = median_filter(extent[whole], 2 * reach + 1, mode="mirror")
-            usual = np.interp(steps_in, steps_in[whole], usual)
+            medians = median_filter(extent[whole], 2 * reach + 1, mode="mirror")
+            usual = np.interp(steps_in, steps_in[whole], medians)
             odd = (np.abs(extent - usual) > leeway * usual) & whole
             course = np.interp(steps_in, steps_in[~odd], near[~odd]) if (~odd).any() else near
             far_kept = odd & (np.abs(near + extent - usual - course) < np.abs(near - course))

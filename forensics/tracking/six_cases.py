@@ -21,10 +21,9 @@ import numpy as np
 
 from forensics.kernels import kernel
 from forensics.records import Bytes, Doubles, Integers
-from forensics.records.blobs import BANDS, Blobs
+from forensics.records.blobs import BANDS, COMPARED, Blobs
 from forensics.records.frames import Frames
 from forensics.records.motion import Segment
-from forensics.tracking.appearance import COMPARED
 from forensics.tracking.perspective import Perspective
 from forensics.tracking.segments import frame_interval_s, segments_of
 
@@ -48,7 +47,7 @@ class SixCaseTracker:
             return []
         height, width = window.luma.shape[1:]
         fills = blobs.areas / (blobs.boxes[:, 2] * blobs.boxes[:, 3])
-        calm = blobs.unrest <= max(0.5, np.median(blobs.unrest))
+        calm = blobs.unrest <= max(0.5, float(np.median(blobs.unrest)))
         perspective = Perspective.fit(blobs.boxes[calm], fills[calm], (width, height))
         shapes = np.column_stack(
             [
@@ -127,8 +126,8 @@ def _touch(
             common = total = 0.0
             for band in range(BANDS):
                 for index in range(COMPARED):
-                    known = np.float32(histograms[int(one[BLOB]), band, index])
-                    seen = np.float32(histograms[first + blob, band, index])
+                    known = float(histograms[int(one[BLOB]), band, index])
+                    seen = float(histograms[first + blob, band, index])
                     common += np.sqrt(known * seen)
                     total += (known + seen) / 2
             hellinger = np.sqrt(max(1 - common / max(total, 1.0), 0.0))

@@ -73,7 +73,9 @@ class SegmentTable:
 
 def spans(starts: Integers, counts: Integers) -> Integers:
     """The ranges from each start, end to end."""
-    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+    return np.asarray(
+        np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+    )
 
 
 def pairs_within(

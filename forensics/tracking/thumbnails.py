@@ -10,10 +10,12 @@ PORTRAIT_S = 0.29
 """A briefer segment is a scrap, and gets no thumbnail unless it is large."""
 LONGEST_SIDE = 96
 MARGIN = 0.2
-QUALITY = 75
+QUALITY, GLIMPSE_QUALITY = 75, 35
+GLIMPSE_S = 1.0
+"""A track nearly always has a longer segment to show, so a briefer one gets few bytes."""
 
 
-def thumbnail(window: Frames, index: int, box: Floats) -> bytes:
+def thumbnail(window: Frames, index: int, box: Floats, seen_s: float) -> bytes:
     """A JPEG of the box and a little of its surroundings. It is never enlarged."""
     margin = max(MARGIN * float(box[2:].max()), 6)
     # In chroma pixels, so that the planes stay in step.
@@ -27,5 +29,6 @@ def thumbnail(window: Frames, index: int, box: Floats) -> bytes:
     if scale < 1:
         size = [max(1, round(side * scale)) for side in luma.shape[::-1]]
         picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-    options = [cv2.IMWRITE_JPEG_QUALITY, QUALITY, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    quality = QUALITY if seen_s >= GLIMPSE_S else GLIMPSE_QUALITY
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
     return cv2.imencode(".jpg", picture, options)[1].tobytes()

@@ -96,9 +96,8 @@ def handled(chains: Chains, still: Sequence[int], tracks: Sequence[Track]) -> li
     end_s = np.array([track.times_s[-1] for track in tracks])
 
     def attended(time_s: float, box: Floats) -> bool:
-        for index in np.flatnonzero(
-            (start_s < time_s + HANDLING_S) & (end_s > time_s - HANDLING_S)
-        ):
+        present = (start_s < time_s + HANDLING_S) & (end_s > time_s - HANDLING_S)
+        for index in np.flatnonzero(present).tolist():
             near = np.abs(tracks[index].times_s - time_s) < HANDLING_S
             boxes = tracks[index].boxes[near]
             reach = boxes + 0.2 * boxes[:, 3:] * np.array([-1, -1, 2, 2], np.float32)

@@ -246,3 +246,23 @@ def test_the_frames_are_neither_changed_nor_kept():
     assert np.array_equal(frames.luma, before[0])
     assert np.array_equal(frames.chroma, before[1])
     assert not np.shares_memory(segment.times_s, frames.times_s)
+
+
+def test_a_slight_turn_of_the_camera_is_an_event_and_no_flood():
+    def turn(image, time_s):
+        matrix = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), 2.5 * (time_s >= 12), 1)
+        vivid = cv2.addWeighted(image, 2, image, 0, -135)
+        return cv2.warpAffine(vivid, matrix, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
+
+    linked = analyze(film(clock(30, 5), [crossing(2), crossing(21)], turn))
+    assert events_of(linked) == [("camera_moved", 12, 12)]
+    assert_visits(linked, (2, 8), (21, 27))
+
+
+def test_a_pan_is_one_event_and_one_track_of_the_whole_picture():
+    linked = analyze(
+        film(clock(30, 5), aim=lambda time_s: (round(20 * np.clip(time_s - 10, 0, 8)), 20))
+    )
+    assert events_of(linked) == [("camera_moved", 10, 18)]
+    assert_visits(linked, (10, 18))
+    assert np.median(linked.tracks[0].boxes[:, 2]) > 0.9 * WIDTH
