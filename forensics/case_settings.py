@@ -32,6 +32,7 @@ class CameraSettings(Typed):
     """The zone of this camera's clock, where it is not the case's."""
     sensitivity: float = 1.0
     ignore: tuple[Polygon, ...] = ()
+    entrances: tuple[Polygon, ...] = ()
     fps: float | None = None
     """For raw streams, which have no timestamps."""
 
@@ -40,10 +41,10 @@ class CameraSettings(Typed):
             zone_named(self.timezone)
         check_range("sensitivity", self.sensitivity, 0.25, 4)
         check_fps(self.fps)
-        for region in self.ignore:
+        for region in (*self.ignore, *self.entrances):
             if len(region) < 3 or not all(0 <= share <= 1 for corner in region for share in corner):
                 raise UsageError(
-                    "Each region in ignore needs three or more [x, y] corners, given as shares of "
+                    "Each region needs three or more [x, y] corners, given as shares of "
                     "the picture from 0 to 1."
                 )
 
@@ -72,7 +73,7 @@ class CaseSettings:
     def analysis(self, camera: str) -> AnalysisSettings:
         own = self.camera(camera)
         return AnalysisSettings(
-            self.detector, self.tracker, self.window_s, own.sensitivity, own.ignore
+            self.detector, self.tracker, self.window_s, own.sensitivity, own.ignore, own.entrances
         )
 
 

@@ -17,6 +17,8 @@ class AnalysisSettings:
     """Above 1 finds fainter and smaller objects, below 1 only plainer ones."""
     ignore: tuple[Polygon, ...] = ()
     """Regions in which nothing is detected."""
+    entrances: tuple[Polygon, ...] = ()
+    """Where objects come into view, for detectors that watch those places most closely."""
     max_pixels: int = 480 * 270
     """Larger pictures are shrunk to this area."""
     max_fps: float = 10.0

@@ -37,7 +37,7 @@ class ScoringTask:
 
 def score_part(task: ScoringTask) -> int:
     """Write the part's scored tracks, and return how many are flagged."""
-    tracks = read_table(task.case / task.part.tracks, schemas.TRACKS.names[:-1])
+    tracks = read_table(task.case / task.part.tracks, schemas.TRACK_FACTS)
     points = read_table(task.case / task.part.points, POINT_COLUMNS)
     scored = score(task.case, task.version, tracks, points)
     write_table(task.case / task.result, scored)

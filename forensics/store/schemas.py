@@ -27,7 +27,9 @@ _TRACK = [
     ("speed", pa.float32()),
 ]
 
-TRACKS = pa.schema([*_TRACK, ("thumbnail", pa.binary())])
+TRACK_FACTS = [name for name, _ in _TRACK]
+TRACKS = pa.schema([*_TRACK, ("appearance", pa.binary()), ("thumbnail", pa.binary())])
+"""`appearance` is 255 times a unit vector, a byte an entry; alike tracks have alike directions."""
 SCORED = pa.schema(
     [
         *_TRACK,
