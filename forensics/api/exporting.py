@@ -10,15 +10,31 @@ from forensics.store.files import replacing
 from forensics.times import When
 
 if TYPE_CHECKING:
+    from forensics.evidence.empty_scenes import CameraPicture
     from forensics.evidence.track_exports import TrackFormat
 
 
 class Exporting(Base):
-    def clip(self, track_id: str) -> bytes:
-        """An H.264 MP4 of a track, with its box, path and true time drawn on it."""
+    def picture(self, camera: str) -> "CameraPicture":
+        """The camera's empty scene, or a grey canvas where there is no footage to make it from."""
+        from forensics.evidence.empty_scenes import camera_picture
+
+        return self._read(camera_picture, camera)
+
+    def clip(self, track_id: str, *, whole: bool = False) -> bytes:
+        """An H.264 MP4 of a track, with its box, path and true time drawn on it.
+
+        To start soon, it skims the far ends of a long visit, unless `whole` is asked for.
+        """
         from forensics.evidence.clips import track_clip
 
-        return self._read(track_clip, track_id)
+        return self._read(track_clip, track_id, whole)
+
+    def moment(self, camera: str, at: When, seconds: float = 8) -> bytes | None:
+        """An MP4 of a camera from a true time on, with its tracks drawn. None without footage."""
+        from forensics.evidence.clips import moment_clip
+
+        return self._read(moment_clip, camera, at, seconds)
 
     def export_tracks(
         self, camera: str, out: str | Path, format: "TrackFormat | None" = None

@@ -1,47 +1,86 @@
 """Cut footage, whatever its codec, into H.264 that a browser plays, with tracks drawn on it."""
 
 import io
-import math
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import timedelta
-from fractions import Fraction
+from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
 
-import av
 import numpy as np
 
-from forensics.errors import UsageError
-from forensics.evidence.drawing import DrawnTrack, with_caption
-from forensics.evidence.sources import RecordingRow, analyzed_recordings, source_frames
+from forensics.case_settings import check_range
+from forensics.errors import FootageError, UsageError
+from forensics.evidence.drawing import DrawnTrack, tracks_between, with_caption
+from forensics.evidence.encoding import encode
+from forensics.evidence.playback import Size, pictures, pictures_at, viewing_size
+from forensics.evidence.sources import Excerpt, Source, excerpts_between, is_there
+from forensics.evidence.time_labels import frame_label
 from forensics.records import Bytes
-from forensics.records.case import FOREVER_US, corrected_us
+from forensics.records.case import FOREVER_US
 from forensics.search.details import track_details
-from forensics.search.views import Snapshot, fetch
-from forensics.times import SECOND_US, When, span_us, spell_time, to_datetime, to_us, zone_named
+from forensics.search.views import Snapshot
+from forensics.times import SECOND_US, When, instant, span_us, to_us, zone_named
 
 LEAD_US = 3 * SECOND_US // 2
 LONGEST_CLIP_US = 90 * SECOND_US
-PICTURE_PIXELS = 960 * 540
-SHORTEST_STEP_US = 60_000
-LONGEST_STEP_US = SECOND_US
-"""A gap in the footage is played as no longer than this; the caption shows the true time."""
+LONGEST_MOMENT_S = 120
+DECODED_PIXELS = 400 * 1920 * 1080
+"""What a quick clip may decode at the full rate: 16 s of 1080p at 25 frames a second."""
+SHORTEST_FULL_RATE_US = 4 * SECOND_US
+SKIMMED_PIXELS = 20 * 1920 * 1080
+MOST_SKIMMED = 40
+SKIMMED_STEP_US = SECOND_US // 3
 
 
-def track_clip(snapshot: Snapshot, track_id: str) -> bytes:
-    """An MP4 of one visit. Of a very long one, the part round its oddest moment."""
+def track_clip(snapshot: Snapshot, track_id: str, whole: bool = False) -> bytes:
+    """An MP4 of one visit.
+
+    Unless `whole`, a visit that would be slow to decode is played at the full rate only round its
+    oddest moment. The rest is skimmed by its keyframes, and the caption says so.
+    """
     details = track_details(snapshot, track_id)
     if not details.recordings:
         raise UsageError("That track was imported, so it has no video.")
     track = DrawnTrack.of(details.points, "")
-    from_us, until_us = int(track.times_us[0]) - LEAD_US, int(track.times_us[-1]) + LEAD_US
-    oddest_us = from_us + to_us(details.row["oddest_time"]) - to_us(details.row["start_time"])
-    from_us = max(from_us, min(oddest_us - LONGEST_CLIP_US // 2, until_us - LONGEST_CLIP_US))
-    recordings = sorted(details.recordings.values(), key=lambda row: row["start_us"])
-    spans = [(row, from_us, min(until_us, from_us + LONGEST_CLIP_US)) for row in recordings]
-    out = io.BytesIO()
-    _encode(_pictures(snapshot, spans, [track]), out)
-    return out.getvalue()
+    rows = sorted(details.recordings.values(), key=lambda row: row["start_us"])
+    sources = [Source.of(snapshot, row).checked() for row in list(filter(is_there, rows)) or rows]
+    first_us, last_us = int(track.times_us[0]) - LEAD_US, int(track.times_us[-1]) + LEAD_US
+    oddest_us = first_us + LEAD_US + to_us(details.row["oddest_time"])
+    oddest_us -= to_us(details.row["start_time"])
+    length_us = last_us - first_us if whole else _affordable_us(sources[0])
+    from_us = max(first_us, min(oddest_us - length_us // 2, last_us - length_us))
+    until_us = min(last_us, from_us + length_us)
+    size = viewing_size(rows[0])
+    skimmed_us = _skimmed_us(sources, range(first_us, last_us), range(from_us, until_us))
+
+    def skim(span_us: range) -> Iterator[Bytes]:
+        for source, times_us in zip(sources, skimmed_us, strict=True):
+            wanted = [time_us for time_us in times_us if time_us in span_us]
+            for time_us, picture in pictures_at(source, wanted, size) if wanted else ():
+                yield finished(snapshot, source, time_us, picture, [track], "FAST FORWARD")
+
+    def played() -> Iterator[tuple[int, Bytes]]:
+        before = list(skim(range(first_us, from_us)))
+        for at, picture in enumerate(before, -len(before)):
+            yield from_us + at * SKIMMED_STEP_US, picture
+        excerpts = [Excerpt.within(source, from_us, until_us) for source in sources]
+        yield from drawn(snapshot, excerpts, [track], size)
+        for at, picture in enumerate(skim(range(until_us, last_us))):
+            yield until_us + at * SKIMMED_STEP_US, picture
+
+    if not (clip := mp4(played())):
+        raise FootageError(f"{rows[0]['path']} has no picture of that track that can be decoded.")
+    return clip
+
+
+def moment_clip(snapshot: Snapshot, camera: str, at: When, seconds: float) -> bytes | None:
+    """An MP4 of a camera from a true time on, with its tracks drawn. None without footage."""
+    [camera] = snapshot.chosen_cameras(camera)
+    from_us, until_us = moment_us(snapshot, at, seconds)
+    excerpts = one_timeline(excerpts_between(snapshot, camera, from_us, until_us))
+    if not excerpts:
+        return None
+    tracks = tracks_between(snapshot, camera, excerpts)
+    return mp4(drawn(snapshot, excerpts, tracks, viewing_size(excerpts[0].source.row))) or None
 
 
 def annotated_video(
@@ -50,78 +89,89 @@ def annotated_video(
     """A camera's footage with every track drawn on it."""
     [camera] = snapshot.chosen_cameras(camera)
     since_us, until_us = span_us(since, until, zone_named(snapshot.manifest.settings.timezone))
-    from_us, to_us = (since_us or -FOREVER_US), (FOREVER_US if until_us is None else until_us)
-    with snapshot.connect(lambda name, _: name == camera) as database:
-        recordings = analyzed_recordings(database, camera)
-        query = """
-            FROM stored_points WHERE track_id IN (
-                SELECT track_id FROM tracks
-                WHERE epoch_us(end_time) >= ? AND epoch_us(start_time) <= ?
-            ) ORDER BY track_id, elapsed_s
-        """
-        points = fetch(database, query, from_us, to_us)
-    ids, firsts, counts = np.unique(
-        points["track_id"].to_numpy(), return_index=True, return_counts=True
-    )
-    tracks = [
-        DrawnTrack.of(points.slice(*span), key[:5])
-        for key, *span in zip(ids, firsts, counts, strict=True)
-    ]
-    spans = []
-    for row in recordings:
-        error_us = _true_us(snapshot, row, row["start_us"]) - row["start_us"]
-        if row["start_us"] + error_us < to_us and row["end_us"] + error_us > from_us:
-            spans.append((row, from_us - error_us, min(to_us - error_us, row["end_us"])))
-    if not spans:
+    until_us = FOREVER_US if until_us is None else until_us
+    excerpts = excerpts_between(snapshot, camera, since_us or -FOREVER_US, until_us)
+    if not excerpts:
         raise UsageError(
             f"{camera} has no analyzed footage in that span. `forensics status` shows what it has."
         )
+    size = viewing_size(excerpts[0].source.row)
+    for excerpt in excerpts:
+        excerpt.source.checked()
     with out.open("wb") as file:
-        _encode(_pictures(snapshot, spans, tracks), file)
+        encode(drawn(snapshot, excerpts, tracks_between(snapshot, camera, excerpts), size), file)
 
 
-def _true_us(snapshot: Snapshot, row: RecordingRow, recorded_us: int) -> int:
-    corrections = snapshot.corrections_of(row["camera"]) if row["is_dated"] else ()
-    return int(corrected_us(np.array([recorded_us]), corrections)[0])
+def moment_us(snapshot: Snapshot, at: When, seconds: float) -> tuple[int, int]:
+    check_range("The length, in seconds,", seconds, 0.5, LONGEST_MOMENT_S)
+    from_us = instant(at, zone_named(snapshot.manifest.settings.timezone))
+    return from_us, from_us + round(seconds * SECOND_US)
 
 
-def _pictures(
-    snapshot: Snapshot, spans: Sequence[tuple[RecordingRow, int, int]], tracks: Sequence[DrawnTrack]
+def one_timeline(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
+    """The excerpts that can still be played, less what an earlier one shows too."""
+    kept: list[Excerpt] = []
+    for excerpt in excerpts:
+        from_us = max(excerpt.from_us, kept[-1].to_us) if kept else excerpt.from_us
+        if from_us < excerpt.to_us and is_there(excerpt.source.row):
+            kept.append(replace(excerpt, from_us=from_us))
+    return kept
+
+
+def drawn(
+    snapshot: Snapshot,
+    excerpts: Sequence[Excerpt],
+    tracks: Sequence[DrawnTrack],
+    size: Size,
+    remark: str = "",
 ) -> Iterator[tuple[int, Bytes]]:
-    """Each finished picture, with the time from the one before."""
-    zone, latest_us = zone_named(snapshot.manifest.settings.timezone), None
-    for row, from_us, until_us in spans:
-        scale = math.sqrt(PICTURE_PIXELS / (row["width"] * row["height"]))
-        size = [round(row[side] * scale / 2) * 2 for side in ("width", "height")]
-        own = [track for track in tracks if row["recording_id"] in track.recording_ids]
-        for time_us, frame, turns in source_frames(snapshot.case, row, from_us, until_us):
-            step_us = 0 if latest_us is None else abs(time_us - latest_us)
-            if latest_us is not None and step_us < SHORTEST_STEP_US:
-                continue
-            width, height = size[::-1] if turns % 2 else size
-            stored = frame.reformat(width, height, "bgr24").to_ndarray()
-            picture = np.array(np.rot90(stored, turns), np.uint8, order="C")
-            for track in own:
-                if track.times_us[0] - LEAD_US <= time_us <= track.times_us[-1] + LEAD_US:
-                    track.draw(picture, time_us, scale)
-            caption = spell_time(to_datetime(_true_us(snapshot, row, time_us), zone))
-            if not row["is_dated"]:
-                caption = f"undated, {timedelta(seconds=time_us // SECOND_US)} into the file"
-            latest_us = time_us
-            yield min(step_us, LONGEST_STEP_US), with_caption(picture, caption)
+    """Each finished picture, with its recorded time."""
+    for excerpt in excerpts:
+        if excerpt.from_us < excerpt.to_us:
+            source = excerpt.source
+            own = [track for track in tracks if source.row["recording_id"] in track.recording_ids]
+            for time_us, picture in pictures(excerpt, size):
+                yield time_us, finished(snapshot, source, time_us, picture, own, remark)
 
 
-def _encode(pictures: Iterable[tuple[int, Bytes]], out: BinaryIO) -> None:
-    with av.open(out, "w", "mp4") as container:
-        options = {"preset": "ultrafast", "crf": "24", "g": "20"}
-        stream = container.add_stream("libx264", options=options)
-        stream.codec_context.time_base = Fraction(1, 1000)
-        shown_us = 0
-        for step_us, picture in pictures:
-            if not step_us:
-                stream.height, stream.width = picture.shape[:2]
-            shown_us += step_us
-            frame = av.VideoFrame.from_ndarray(picture, format="bgr24")
-            frame.pts, frame.time_base = shown_us // 1000, Fraction(1, 1000)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
+def finished(
+    snapshot: Snapshot,
+    source: Source,
+    time_us: int,
+    picture: Bytes,
+    tracks: Iterable[DrawnTrack],
+    remark: str,
+) -> Bytes:
+    """The picture with the tracks of its moment and its caption."""
+    scale = np.divide(picture.shape[1::-1], (source.row["width"], source.row["height"]))
+    for track in tracks:
+        if track.times_us[0] - LEAD_US <= time_us <= track.times_us[-1] + LEAD_US:
+            track.draw(picture, time_us, scale)
+    return with_caption(picture, frame_label(snapshot, source, time_us), remark)
+
+
+def mp4(timed_pictures: Iterable[tuple[int, Bytes]], title: str = "") -> bytes:
+    """Empty if there are no pictures."""
+    out = io.BytesIO()
+    return out.getvalue() if encode(timed_pictures, out, title=title) else b""
+
+
+def _affordable_us(source: Source) -> int:
+    pixels = source.row["width"] * source.row["height"] * len(source.index.times_us)
+    affordable_us = source.recording.duration_us * DECODED_PIXELS // pixels
+    return int(min(LONGEST_CLIP_US, max(SHORTEST_FULL_RATE_US, affordable_us)))
+
+
+def _skimmed_us(sources: Sequence[Source], visit_us: range, played_us: range) -> list[list[int]]:
+    """For each source, the keyframes that stand for the rest of the visit."""
+    found = [
+        (number, time_us)
+        for number, source in enumerate(sources)
+        for media_us in np.unique(source.index.times_us[source.index.keyframes]).tolist()
+        if (time_us := source.recording.start_us + media_us) in visit_us
+        if time_us not in played_us and media_us >= 0
+    ]
+    affordable = SKIMMED_PIXELS // (sources[0].row["width"] * sources[0].row["height"])
+    count = min(len(found), MOST_SKIMMED, max(2, affordable))
+    chosen = [found[at] for at in np.linspace(0, len(found) - 1, count).round().astype(int)]
+    return [[us for own, us in chosen if own == number] for number in range(len(sources))]

@@ -21,6 +21,8 @@ JOURNAL, JOURNAL_LOCK = "journal.jsonl", "journal.lock"
 LASTING_FOLDERS = ("models", "cited")
 RESULT_FOLDERS = ("catalogue", "tracks", "scenes")
 WORK_FOLDERS = ("indexes", "windows")
+PICTURES = "pictures"
+"""Each camera's empty scene, kept for show. No result rests on them."""
 UNFINISHED_WORK_KEPT_S = 7 * 86400
 
 
@@ -38,6 +40,7 @@ def is_own_name(name: str) -> bool:
         LOCK,
         JOURNAL,
         JOURNAL_LOCK,
+        PICTURES,
         *RESULT_FOLDERS,
         *WORK_FOLDERS,
         *LASTING_FOLDERS,
