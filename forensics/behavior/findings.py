@@ -74,8 +74,8 @@ def find(
             followers, tracks = normality.route_tracks[route[row]], normality.route_tracks.sum()
             rare = replace(path, name="rare_route", figure=followers, usual=tracks)
             by_code = {"rare_route": rare, **by_code}
-        # Whoever waits also shifts about.
-        if turn and turn.figure < 2 and "stopping" in by_code:
+        # Whoever waits also shifts about, and a wobble is not worth a word beside other findings.
+        if turn and len(by_code) > 1 and turn.figure < (2 if wait else 0.25):
             del by_code["turning_back"]
         found[row] = sorted(by_code.values(), key=lambda finding: -finding.level)
     return found

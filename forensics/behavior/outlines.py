@@ -115,7 +115,8 @@ def _in_doorway(tracks: Trajectories, unit: Floats) -> Bools:
     picks = tracks.offsets[:-1, None] + (lengths[:, None] * np.linspace(0.1, 0.9, 9)).astype(int)
     usual = np.repeat(np.sort(height[picks])[:, 4], lengths)
     left_s = np.repeat(tracks.elapsed_s[tracks.offsets[1:] - 1], lengths) - tracks.elapsed_s
-    return (height < 0.75 * usual) & (np.minimum(tracks.elapsed_s, left_s) < DOORWAY_S)
+    at_an_end = np.minimum(tracks.elapsed_s, left_s) < DOORWAY_S
+    return np.asarray(at_an_end & (height < 0.75 * usual))
 
 
 def _step_and_jitter(points: Floats, offsets: Integers) -> tuple[Doubles, Doubles]:
