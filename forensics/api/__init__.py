@@ -7,12 +7,13 @@ from forensics.api.analyzing import Analyzing
 from forensics.api.exporting import Exporting
 from forensics.api.modelling import Modelling
 from forensics.api.searching import Searching
+from forensics.api.setting_up import SettingUp
 from forensics.pipeline.progress import Progress
 
 __all__ = ["Case", "Progress"]
 
 
-class Case(Analyzing, Searching, Modelling, Exporting):
+class Case(Analyzing, Searching, Modelling, Exporting, SettingUp):
     """A case folder. `analyze` and `import_tracks` make it if it does not exist.
 
     Work runs on `workers` local processes (by default one for each core), or on the Dask cluster

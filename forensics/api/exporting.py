@@ -1,6 +1,6 @@
 """The verbs that take something out of a case."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,6 +35,12 @@ class Exporting(Base):
         from forensics.evidence.clips import moment_clip
 
         return self._read(moment_clip, camera, at, seconds)
+
+    def synopsis(self, track_ids: Sequence[str]) -> bytes:
+        """An MP4 of up to 500 tracks of one camera replayed together, marked as a composite."""
+        from forensics.evidence.synopses import synopsis
+
+        return self._read(synopsis, [track_ids] if isinstance(track_ids, str) else track_ids)
 
     def export_tracks(
         self, camera: str, out: str | Path, format: "TrackFormat | None" = None

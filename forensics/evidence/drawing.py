@@ -101,16 +101,29 @@ def by_track(points: pa.Table) -> list[pa.Table]:
     return [points.slice(first, count) for first, count in zip(*spans, strict=True)]
 
 
-def draw_label(picture: Bytes, text: str, box: Box, color: Color) -> None:
-    """On a dark plate above the box, and inside the picture."""
-    if not text:
-        return
-    size = max(0.4, len(picture) / 1200)
-    (width, height), _ = cv2.getTextSize(text, FONT, size, 1)
-    left = max(0, min(box[0], picture.shape[1] - width - 4))
+def clipped(box: Box, size: tuple[int, int]) -> Box:
+    left, top, right, bottom = np.clip(box, 0, size * 2).tolist()
+    return left, top, right, bottom
+
+
+def label_box(picture: Bytes, text: str, box: Box) -> Box:
+    """Above the box, and inside the picture."""
+    (width, height), _ = cv2.getTextSize(text, FONT, _label_size(picture), 1)
+    left = max(0, min((box[0] + box[2] - width) // 2, picture.shape[1] - width - 4))
     bottom = max(height + 5, box[1] - 2)
-    cv2.rectangle(picture, (left, bottom - height - 5), (left + width + 4, bottom), (0, 0, 0), -1)
-    cv2.putText(picture, text, (left + 2, bottom - 3), FONT, size, color, 1, cv2.LINE_AA)
+    return left, bottom - height - 5, left + width + 4, bottom
+
+
+def draw_label(picture: Bytes, text: str, box: Box, color: Color) -> None:
+    if text:
+        left, top, right, bottom = label_box(picture, text, box)
+        cv2.rectangle(picture, (left, top), (right, bottom), (0, 0, 0), -1)
+        place = left + 2, bottom - 3
+        cv2.putText(picture, text, place, FONT, _label_size(picture), color, 1, cv2.LINE_AA)
+
+
+def _label_size(picture: Bytes) -> float:
+    return max(0.4, len(picture) / 1200)
 
 
 def with_caption(picture: Bytes, text: str, remark: str = "") -> Bytes:
