@@ -1,14 +1,15 @@
 """Open DuckDB on the files that one manifest lists."""
 
 import glob
+import json
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from tempfile import gettempdir
-from typing import TypeVar
+from typing import Any, TypeVar
 from unicodedata import normalize
 from uuid import uuid4
 
@@ -18,12 +19,14 @@ import pyarrow as pa
 from forensics.errors import CaseError, UsageError
 from forensics.records.case import FOREVER_US, Correction, Review
 from forensics.store import journal, schemas
-from forensics.store.folder import CaseFolder
+from forensics.store.folder import JOURNAL, MANIFEST, CaseFolder
 from forensics.store.manifest import Manifest, Part
 from forensics.store.tables import schema_of
+from forensics.times import to_datetime, zone_named
 
 Answer = TypeVar("Answer")
 Database = duckdb.DuckDBPyConnection
+Wants = Callable[[str, Part], bool]
 
 _PART_TABLES = {
     "tracks": schemas.TRACKS,
@@ -39,7 +42,29 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "allow_community_extensions": False,
     "python_enable_replacements": False,
 }
-_SIGNATURE = [("number", pa.int64()), ("author", pa.string()), ("time", pa.timestamp("us", "UTC"))]
+_SQL_TYPES = {
+    "string": "VARCHAR",
+    "binary": "BLOB",
+    "bool": "BOOLEAN",
+    "int32": "INTEGER",
+    "int64": "BIGINT",
+    "float": "FLOAT",
+    "double": "DOUBLE",
+    "list<item: string>": "VARCHAR[]",
+}
+_REVIEW_COLUMNS = {
+    **{field.name: _SQL_TYPES[str(field.type)] for field in schema_of(Review)},
+    **{"number": "BIGINT", "author": "VARCHAR", "time": "TIMESTAMPTZ"},
+}
+_TIME_MACROS = (
+    "CREATE MACRO recorded_time(time_us) AS make_timestamptz(time_us)",
+    "CREATE MACRO true_us(camera, is_dated, time_us) AS "
+    "CASE WHEN is_dated THEN corrected(camera, time_us) ELSE time_us END",
+    "CREATE MACRO true_time(camera, is_dated, time_us) AS "
+    "make_timestamptz(true_us(camera, is_dated, time_us))",
+)
+_USED = re.compile(r"(?:FROM|JOIN) (\w+)")
+_LATEST: dict[CaseFolder, tuple[object, "Snapshot"]] = {}
 
 
 @dataclass(frozen=True)
@@ -53,6 +78,20 @@ class Snapshot:
     @cached_property
     def corrections(self) -> list[Correction]:
         return journal.corrections(self.entries)
+
+    @cached_property
+    def reviews(self) -> list[dict[str, Any]]:
+        """The rows of the `reviews` view, oldest first."""
+        if not any(entry.action == "review" for entry in self.entries):
+            return []
+        with self.connect(only=["reviews"]) as database:
+            return rows_of(fetch(database, "FROM reviews ORDER BY number"))
+
+    @cached_property
+    def verdicts(self) -> dict[str, str]:
+        """The latest word on each track that has had one."""
+        said = (row for row in self.reviews if row["track_id"] and row["verdict"])
+        return {row["track_id"]: row["verdict"] for row in said}
 
     def corrections_of(self, camera: str) -> tuple[Correction, ...]:
         return journal.corrections_of(self.corrections, camera)
@@ -74,76 +113,109 @@ class Snapshot:
                 )
         return list(dict.fromkeys(wanted)) or self.cameras
 
-    def connect(self, wants: Callable[[str, Part], bool] = lambda _camera, _part: True) -> Database:
-        """The views, on the parts that `wants` accepts. Nothing outside the case can be read."""
-        cameras = self.manifest.cameras
-        parts = [
-            part
-            for name, own in cameras.items()
-            for part in own.parts.values()
-            if wants(name, part)
-        ]
-        tables = {
-            name: (schema, [getattr(p, name) for p in parts])
-            for name, schema in _PART_TABLES.items()
-        }
-        tables["events"][1].extend(camera.events for camera in cameras.values())
-        tables["coverage"] = schemas.COVERAGE, [camera.coverage for camera in cameras.values()]
-        tables["recordings"] = schemas.RECORDINGS, [self.manifest.recordings]
+    def parts(self, wants: Wants) -> list[Part]:
+        cameras = self.manifest.cameras.items()
+        return [part for name, own in cameras for part in own.parts.values() if wants(name, part)]
+
+    def connect(
+        self,
+        wants: Wants = lambda _camera, _part: True,
+        only: Collection[str] = (),
+        settings: Collection[str] = (),
+    ) -> Database:
+        """The views, on the parts that `wants` accepts. Nothing outside the case can be read.
+
+        Making a view opens its files, so a question that must be quick names the `only` ones that
+        it needs. `settings` are further DuckDB settings, each "name = value".
+        """
         database = duckdb.connect(config=_CONFIG)
-        script = [f"SET GLOBAL TimeZone = {_text(self.manifest.settings.timezone)}"]
-        for name, (schema, files) in tables.items():
-            # Even in a list, DuckDB takes brackets in a path for a pattern.
-            paths = ", ".join(_text(glob.escape(str(self.case / file))) for file in files if file)
-            if paths:
-                source = f"read_parquet([{paths}], hive_partitioning = false)"
-                script.append(f"CREATE VIEW stored_{name} AS FROM {source}")
-            else:
-                database.register(f"stored_{name}", schema.empty_table())
-        database.register("journal_reviews", self._reviews())
-        database.register("clock_periods", self._clock_periods())
-        folders = ", ".join(
-            _text(root) for root in {str(self.case.root), glob.escape(str(self.case.root))}
-        )
-        script += [
+        views = self._sources(self.parts(wants)) | _named_views()
+        needed = set(only or views)
+        for name, query in reversed(views.items()):
+            if name in needed:
+                needed.update(_USED.findall(query))
+        folders = ", ".join(map(literal, {str(self.case.root), glob.escape(str(self.case.root))}))
+        script = [
+            f"SET GLOBAL TimeZone = {literal(self.manifest.settings.timezone)}",
             _correction_macro(self.corrections),
-            Path(__file__).with_name("views.sql").read_text(encoding="utf-8").rstrip(";\n"),
-            f"SET temp_directory = {_text(str(Path(gettempdir(), f'forensics-{uuid4().hex}')))}",
+            *_TIME_MACROS,
+            *(f"CREATE VIEW {name} AS {query}" for name, query in views.items() if name in needed),
+            f"SET temp_directory = {literal(str(Path(gettempdir(), f'forensics-{uuid4().hex}')))}",
             f"SET allowed_directories = [{folders}]",
             "SET enable_external_access = false",
+            *(f"SET {setting}" for setting in settings),
             "SET lock_configuration = true",
         ]
+        if "journal_reviews" in needed:
+            query = "CREATE TABLE journal_reviews AS SELECT unnest(from_json(?, ?), max_depth := 2)"
+            database.execute(query, [self._reviews(), json.dumps([_REVIEW_COLUMNS])])
         database.execute(";\n".join(script))
         return database
 
-    def _reviews(self) -> pa.Table:
-        rows = [
-            entry.details
-            | {
-                "number": entry.number,
-                "author": entry.author,
-                "time": datetime.fromisoformat(entry.time),
-            }
-            for entry in self.entries
-            if entry.action == "review"
-        ]
-        return pa.Table.from_pylist(rows, pa.schema([*schema_of(Review), *_SIGNATURE]))
+    def _sources(self, parts: list[Part]) -> dict[str, str]:
+        """The query behind each view of the case's own files."""
+        cameras = self.manifest.cameras.values()
+        tables = {
+            name: (schema, [getattr(part, name) for part in parts])
+            for name, schema in _PART_TABLES.items()
+        }
+        tables["events"][1].extend(camera.events for camera in cameras)
+        tables["coverage"] = schemas.COVERAGE, [camera.coverage for camera in cameras]
+        tables["recordings"] = schemas.RECORDINGS, [self.manifest.recordings]
+        # Even in a list, DuckDB takes brackets in a path for a pattern.
+        root = glob.escape(self.case.root.as_posix())
+        sources = {"clock_periods": self._clock_periods()}
+        for name, (schema, files) in tables.items():
+            paths = ", ".join(literal(f"{root}/{file}") for file in files if file)
+            nulls = ", ".join(f'NULL::{_SQL_TYPES[str(f.type)]} AS "{f.name}"' for f in schema)
+            sources[f"stored_{name}"] = (
+                f"FROM read_parquet([{paths}], hive_partitioning = false)"
+                if paths
+                else f"SELECT {nulls} WHERE false"
+            )
+        return sources
 
-    def _clock_periods(self) -> pa.Table:
+    def _reviews(self) -> str:
+        """As JSON, since building an Arrow table from Python values would import pandas."""
+        return json.dumps(
+            [
+                entry.details | {"number": entry.number, "author": entry.author, "time": entry.time}
+                for entry in self.entries
+                if entry.action == "review"
+            ]
+        )
+
+    def _clock_periods(self) -> str:
         """For each camera, the spans of recorded time within which one correction holds."""
-        rows = []
+        rows = ["(NULL::VARCHAR, 0::BIGINT, 0::BIGINT)"]
         for camera in self.manifest.cameras:
             edges = {us for c in self.corrections_of(camera) for us in (c.since_us, c.until_us)}
             rows += [
-                {"camera": camera, "from_us": from_us, "to_us": to_us}
+                f"({literal(camera)}, {from_us:d}, {to_us:d})"
                 for from_us, to_us in pairwise(sorted({-FOREVER_US, *edges, FOREVER_US}))
             ]
-        columns = [("camera", pa.string()), ("from_us", pa.int64()), ("to_us", pa.int64())]
-        return pa.Table.from_pylist(rows, pa.schema(columns))
+        return f"FROM (VALUES {', '.join(rows)}) periods(camera, from_us, to_us)"
 
 
 def snapshot_of(case: CaseFolder) -> Snapshot:
-    return Snapshot(case, case.manifest(), journal.read_journal(case))
+    """While the case stays the same so does its snapshot, with all that has been worked out."""
+    state = _state(case)
+    latest = _LATEST.get(case)
+    if latest and latest[0] == state:
+        return latest[1]
+    snapshot = Snapshot(case, case.manifest(), journal.read_journal(case))
+    if state == _state(case):
+        _LATEST.clear()
+        _LATEST[case] = state, snapshot
+    return snapshot
+
+
+def _state(case: CaseFolder) -> object:
+    try:
+        paths = case / MANIFEST, case / JOURNAL
+        return [path.read_bytes() if path.exists() else None for path in paths]
+    except (OSError, ValueError):
+        return object()  # equal to nothing, so that reading the case gives the proper message
 
 
 def read(case: CaseFolder, ask: Callable[[Snapshot], Answer]) -> Answer:
@@ -164,18 +236,38 @@ def fetch(database: Database, query: str, *parameters: object) -> pa.Table:
     return database.sql(query, params=parameters).to_arrow_table()
 
 
+def rows_of(table: pa.Table) -> list[dict[str, Any]]:
+    """What `to_pylist` gives, without the half second that its times spend importing pandas."""
+    columns = []
+    for column in table.columns:
+        if pa.types.is_timestamp(column.type) and column.type.tz and column.type.unit == "us":
+            zone = zone_named(column.type.tz)
+            times_us = (us for chunk in column.chunks for us in chunk.view(pa.int64()).to_pylist())
+            columns.append([None if us is None else to_datetime(us, zone) for us in times_us])
+        else:
+            columns.append(column.to_pylist())
+    return [dict(zip(table.column_names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
 def first_line(error: Exception) -> str:
     return " ".join(str(error).split("\n\nLINE")[0].split())
 
 
-def _text(text: str) -> str:
+def literal(text: str) -> str:
     """A string literal, for the statements that take no parameters."""
     return "'" + text.replace("'", "''") + "'"
 
 
+@cache
+def _named_views() -> dict[str, str]:
+    """The queries of views.sql by name. Each uses only those before it."""
+    script = Path(__file__).with_name("views.sql").read_text(encoding="utf-8")
+    return dict(re.findall(r"^CREATE VIEW (\w+) AS\n(.*?);$", script, re.DOTALL | re.MULTILINE))
+
+
 def _correction_macro(corrections: list[Correction]) -> str:
     cases = "".join(
-        f"WHEN camera = {_text(each.camera)} AND us >= {each.since_us:d} AND us < "
+        f"WHEN camera = {literal(each.camera)} AND us >= {each.since_us:d} AND us < "
         f"{each.until_us:d} "
         f"THEN us + {each.offset_us:d} + floor((us - {each.anchor_us:d}) * "
         f"{each.drift:.17e})::BIGINT "

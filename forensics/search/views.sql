@@ -1,9 +1,5 @@
--- The views that users query. `stored_*` are the case's files, and `corrected` applies the journal's
+-- The views that users query. `stored_*` are the case's files, and `true_time` applies the journal's
 -- clock corrections to a recorded time.
-
-CREATE MACRO recorded_time(time_us) AS make_timestamptz(time_us);
-CREATE MACRO true_time(camera, is_dated, time_us) AS
-    make_timestamptz(CASE WHEN is_dated THEN corrected(camera, time_us) ELSE time_us END);
 
 CREATE VIEW tracks AS
 SELECT track_id, camera,
@@ -83,17 +79,19 @@ FROM gaps WHERE end_time > start_time + INTERVAL 1 MILLISECOND;
 
 -- A review belongs to the track that is now at the reviewed place in the footage.
 CREATE VIEW reviews AS
-WITH sources AS (
-    SELECT DISTINCT recording_id, sha256 FROM stored_recordings
+WITH kept AS MATERIALIZED (
+    SELECT r.number, t.track_id, t.camera FROM stored_tracks t JOIN journal_reviews r USING (track_id)
+), lost AS MATERIALIZED (
+    -- Points are read only for the reviews whose track has lost its id.
+    SELECT DISTINCT r.number, r.camera, r.media_us, r.x, r.y, r.reach, s.recording_id
+    FROM journal_reviews r JOIN stored_recordings s USING (sha256) ANTI JOIN kept USING (number)
 ), candidates AS (
-    SELECT r.number, p.track_id, p.camera, 0 AS distance
-    FROM journal_reviews r JOIN stored_tracks p USING (track_id)
+    SELECT number, track_id, camera, 0 AS distance FROM kept
     UNION ALL
     SELECT r.number, p.track_id, p.camera,
         1 + sqrt(pow(p.x - r.x, 2) + pow(p.y - r.y, 2)) / r.reach + (p.camera <> r.camera)::INT
-    FROM journal_reviews r
-    JOIN sources s USING (sha256)
-    JOIN stored_points p ON p.recording_id = s.recording_id AND abs(p.media_us - r.media_us) < 300000
+    FROM stored_points p
+    JOIN lost r ON p.recording_id = r.recording_id AND abs(p.media_us - r.media_us) < 300000
     WHERE sqrt(pow(p.x - r.x, 2) + pow(p.y - r.y, 2)) < r.reach
 ), best AS (
     SELECT * FROM candidates QUALIFY row_number() OVER (PARTITION BY number ORDER BY distance, track_id) = 1
