@@ -18,6 +18,8 @@ from forensics.times import When, parse_time
 Record = TypeVar("Record")
 
 MAX_NAME_LENGTH = 200
+LIST_COLUMNS = ("file|path", "camera", "start|start_time")
+"""The second names are a dry run's, so that its CSV can be put right and given back."""
 
 
 @dataclass(frozen=True)
@@ -97,11 +99,13 @@ def read_list(path: Path) -> list[ListedFile]:
     """A CSV list of file, camera and start."""
     return [
         _checked(
-            ListedFile(row["file"], row.get("camera", ""), row.get("start", "")),
+            ListedFile(
+                *(next(row[n] for n in names.split("|") if n in row) for names in LIST_COLUMNS)
+            ),
             path,
             f"{path}, line {line}",
         )
-        for line, row in read_rows(path, ["file", "camera", "start"])
+        for line, row in read_rows(path, LIST_COLUMNS)
     ]
 
 

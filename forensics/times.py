@@ -66,8 +66,8 @@ def parse_time(text: str) -> datetime:
         if 1900 < moment.year < 2200:
             return moment
     raise UsageError(
-        f"{text!r} is not a time that can be read in only one way. "
-        "Write it year first, as 2026-03-14 09:30:00."
+        f"{text!r} is not a time written year first, which keeps day and month from being mixed "
+        "up. Write it as 2026-03-14 09:30:00."
     )
 
 

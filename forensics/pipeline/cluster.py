@@ -192,9 +192,11 @@ class Cluster:
 
             self._resources.enter_context(_quiet())
             address = self._scheduler or self._resources.enter_context(_local(self._workers))
+            client = Client.__new__(Client)
             try:
-                client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+                Client.__init__(client, address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
             except (OSError, ValueError, TypeError, RuntimeError) as error:
+                client.status = "closed"  # or else the half-made client hangs when it is collected
                 raise ForensicsError(
                     f"No Dask scheduler answers at {address} ({error.__cause__ or error}). "
                     "Check the address, or start one with `dask scheduler`."

@@ -23,6 +23,7 @@ UNIX_TIMES_S = (1e9, 4e9)
 """A number in this range is a time since 1970; a smaller one counts from the footage's start."""
 SHORTEST_STEP_S = 0.002
 MAX_LENGTH = 1e9
+_SUMMING_ROW = r"(?i)(grand |sub)?(totals?|sum|average):?"
 _MOT_START = rb'(?i)\W*(\d+(\.\d*)?(e[+-]\d+)?"?\s*[,;\t| ]\s*"?-?\d|frame\W+id\W+(bb_)?left)'
 
 
@@ -61,6 +62,8 @@ def read_points(path: Path, fps: float, zone: ZoneInfo) -> ImportedPoints:
     owners = owners.astype(np.int32)[texts.indices.to_numpy()]
     if source_ids[0] == "":
         raise table.refusal(name, int(np.argmin(owners)), "but every row needs one")
+    if re.fullmatch(_SUMMING_ROW, source_ids[owners[-1]]):
+        raise table.refusal(name, len(owners) - 1, "which is a sum and not a track. Remove the row")
     places = {axis: _lengths(table, axis) for axis in ("x", "y", "width", "height")}
 
     order = np.lexsort((times_us, owners))
@@ -175,6 +178,8 @@ def _times(table: TextTable, fps: float, zone: ZoneInfo) -> tuple[Integers, bool
     """Microseconds, and whether they are dates."""
     if _counts_frames(table):
         frames = _finite(table, "frame", UNIX_TIMES_S[0] * min(1, fps))
+        if (broken := frames != np.round(frames)).any():
+            raise table.refusal("frame", int(broken.argmax()), "but must be a whole number")
         return np.round(frames * (SECOND_US / fps)).astype(np.int64), False
     column = table.columns["time"]
     first = column[0].as_py()

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from forensics.cli.main import COMMANDS
-from tests.support import ROOT
+from tests.support import ROOT, finish, start
 
 
 @pytest.mark.parametrize(
@@ -97,6 +97,14 @@ def test_a_scheduler_that_is_not_there_is_named(command, archive, tmp_path, monk
         "analyze", archive, "--case", tmp_path / "new", "--scheduler", "127.0.0.1:1"
     )
     assert (status, "No Dask scheduler answers at 127.0.0.1:1" in err) == (1, True)
+
+
+@pytest.mark.parametrize("address", ["tls://127.0.0.1:1", "smoke://127.0.0.1:1"])
+def test_an_address_that_cannot_work_ends_without_a_traceback(archive, tmp_path, address):
+    status, _, err = finish(
+        start("analyze", archive, "--case", tmp_path / "new", "--scheduler", address)
+    )
+    assert (status, address in err) == (1, True)
 
 
 def test_a_case_from_a_later_release_asks_for_an_upgrade(command, analyzed):

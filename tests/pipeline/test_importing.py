@@ -50,6 +50,7 @@ def test_one_track_in_many_forms(tmp_path, content, zero_us):
         ("1,03/04/2026 09:00,1,1", "line 2: .* year first"),
         ("1,2026-10-25 02:30:00,1,1", "happens twice"),
         ("1,46095.375,1,1\n1,46095.37501,2,1", "day numbers"),
+        ("1,0,1,1\nTotal,0,1,1", "line 3: .* a sum and not a track"),
         ("1,1773478801000,1,1", "must be a number up to"),
     ],
 )
