@@ -56,7 +56,7 @@ def _cut(mask: Bytes, evidence: Bytes, boxes: Integers) -> bool:
         start = left
         for x in range(left, right + 1):
             if x < right and (
-                adrift or (counts[x] <= LOW * fullest and shaded[x] >= 0.6 * counts[x])
+                adrift or (counts[x] <= LOW * fullest and shaded[x] >= 0.8 * counts[x])
             ):
                 continue
             if x - start >= max(SHORTEST * fullest, 3):

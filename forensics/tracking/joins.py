@@ -49,13 +49,16 @@ def _costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -
     moved = (centres(first) - centres(last)) / size[:, None]
     seam = out.open[earlier] & back.open[later]
 
+    # The middle of a box shifts when part of its object goes out of sight.
+    slack = np.abs(first[:, 2:] - last[:, 2:]) / 2 / size[:, None] * (gap_s < 0.35)[:, None]
     motion = np.zeros(len(earlier))
     for ends, which in ((out, earlier), (back, later)):
         velocity = ends.velocities[which] / size[:, None]
         speed = np.linalg.norm(velocity, axis=1)
         doubt = 0.3 + 0.25 * speed + 0.2 / (ends.measured_s[which] + 0.1)
         spread = 0.25 + doubt * gap_s
-        miss = np.linalg.norm(moved - velocity * gap_s[:, None], axis=1) / spread
+        off = np.abs(moved - velocity * gap_s[:, None])
+        miss = np.linalg.norm(np.maximum(off - slack, 0), axis=1) / spread
         motion += 0.75 * np.minimum(miss**2, 4 * miss) + 0.75 * np.log(spread / 0.25)
     # At a join of files the clock may jump while the picture does not.
     still = 2 * (np.linalg.norm(moved, axis=1) / 0.4) ** 2 + 0.5
@@ -79,7 +82,7 @@ def _costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -
     )
     # A blob that grows or shrinks in an instant has met ground of its own colour, or left it.
     nested = shared_areas(last, first) > 0.6 * np.minimum(areas(last), areas(first))
-    instant = nested & (gap_s < 0.35) & (np.abs(np.log(first[:, 2] / last[:, 2])) < 0.6)
+    instant = nested & (gap_s < 0.35) & (np.abs(np.log(first[:, 2] / last[:, 2])) < 1)
     unlikeness = np.where(instant, np.minimum(color + stature, 6), color + stature)
     gone = (out.outside[earlier].astype(int) + back.outside[later]) * ~grouped
     door = (out.doorway[earlier] & back.doorway[later]) & ~grouped & ~rests

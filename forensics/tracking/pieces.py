@@ -54,6 +54,9 @@ def _with_piece(owner: Path, piece: Path, perspective: Perspective) -> Path | No
     figure &= (np.minimum(own[:, 3] / own[:, 2], part[:, 3] / part[:, 2]) < 1.8) & (
         np.count_nonzero(both_there) >= 3 * FEWEST_SIGHTINGS
     )
+    # A car and the next one in its lane make that shape too, but they move along it.
+    sideways, upways = np.ptp(both[:, :2], axis=0)
+    figure &= sideways > 2 * upways
     fits = height < 1.25 * perspective.heights(both)
     together = across & short & (fits | figure) & (_overlap(own, part, 1) > -0.55 * height)
     if np.count_nonzero(before | after) <= 0.2 * len(before):

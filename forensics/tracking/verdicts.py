@@ -18,6 +18,8 @@ LARGE, SIZEABLE = 0.15, 0.05
 WRAP_S = 0.8
 LEFT_S = 8.0
 """Something must lie this long to count as left, or as taken."""
+SMALLEST_THING = 6.0
+"""Pixels. Anything smaller may be a flaw in the background, and could not be recognized anyway."""
 HANDLING_S = 3.0
 """Whoever leaves or takes a thing is beside it within this time."""
 
@@ -113,6 +115,8 @@ def handled(chains: Chains, still: Sequence[int], tracks: Sequence[Track]) -> li
         first, last = chains.starts.boxes[chain], chains.finishes.boxes[chain]
         found.append([])
         if first[2:].max() > 3.5 * first[2:].min():  # A line of text, or the edge of a shadow.
+            continue
+        if chains.sizes[chain] < SMALLEST_THING:
             continue
         if not chains.starts.open[chain] and attended(first_s, first):
             found[-1].append(Event("object_left", first_s, last_s, first))
