@@ -8,9 +8,10 @@ from forensics.api.exporting import Exporting
 from forensics.api.modelling import Modelling
 from forensics.api.searching import Searching
 from forensics.api.setting_up import SettingUp
+from forensics.api.verifying import verify
 from forensics.pipeline.progress import Progress
 
-__all__ = ["Case", "Progress"]
+__all__ = ["Case", "Progress", "verify"]
 
 
 class Case(Analyzing, Searching, Modelling, Exporting, SettingUp):

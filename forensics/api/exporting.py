@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forensics.api.base import Base
+from forensics.store import journal
 from forensics.store.files import replacing
 from forensics.times import When
 
 if TYPE_CHECKING:
     from forensics.evidence.empty_scenes import CameraPicture
+    from forensics.evidence.packages import Package
     from forensics.evidence.track_exports import TrackFormat
+    from forensics.search.views import Snapshot
 
 
 class Exporting(Base):
@@ -41,6 +44,40 @@ class Exporting(Base):
         from forensics.evidence.synopses import synopsis
 
         return self._read(synopsis, [track_ids] if isinstance(track_ids, str) else track_ids)
+
+    def export_evidence(
+        self,
+        track_ids: Sequence[str],
+        out: str | Path,
+        *,
+        blur_others: bool = False,
+        whole_files: bool = False,
+    ) -> "Package":
+        """Write a zip of these tracks' original footage, stills, data, hashes and report.
+
+        `blur_others` hides all else and leaves the originals out. `whole_files` takes the source
+        files as they are, with their sound, in place of the packets of the visit.
+        """
+        from forensics.evidence.packages import Order, write_package
+        from forensics.pipeline.reviewing import review
+
+        ids = [track_ids] if isinstance(track_ids, str) else track_ids
+        author = self._author or journal._login_name()
+        order = Order(ids, Path(out), author, blur_others, whole_files)
+
+        def export(snapshot: "Snapshot", temporary: Path) -> "Package":
+            package = write_package(snapshot, order, temporary)
+            # A note cites its track, which keeps it as it now is through any re-analysis.
+            for track_id in package.tracks:
+                review(snapshot, track_id, None, f"Exported as evidence: {order.out.name}", author)
+            kept = ("sha256", "sums_sha256", "tracks", "is_blurred", "sources")
+            details = {"file": order.out.name} | {name: getattr(package, name) for name in kept}
+            journal.append(snapshot.case, "export", details, author=author)
+            return package
+
+        # The package takes its name only once the journal has it.
+        with self.exporting(out) as temporary:
+            return self._read(export, temporary)
 
     def export_tracks(
         self, camera: str, out: str | Path, format: "TrackFormat | None" = None

@@ -1,4 +1,4 @@
-"""`forensics export`: tracks, annotated video and masks."""
+"""`forensics export`: evidence, tracks, annotated video and masks."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,11 +7,13 @@ import click
 
 from forensics.cli.options import (
     PATH,
+    author_option,
     span_options,
     with_case,
 )
 from forensics.cli.output import (
     counted,
+    printable,
     say,
 )
 
@@ -28,7 +30,27 @@ out_option = click.option(
 
 @click.group("export")
 def command() -> None:
-    """Write tracks, annotated video or masks to files."""
+    """Write evidence packages, tracks, annotated video or masks to files."""
+
+
+@command.command("evidence")
+@click.argument("track_ids", nargs=-1, required=True, metavar="TRACK_ID...")
+@with_case
+@out_option
+@click.option(
+    "--blur-others", is_flag=True, help="Blur all but these tracks, and leave the originals out."
+)
+@click.option("--whole-files", is_flag=True, help="Take the source files whole, with their sound.")
+@author_option
+def export_evidence(case: "Case", track_ids: tuple[str, ...], out: Path, **choices: bool) -> None:
+    """A zip of original footage, stills, track data, hashes and a report."""
+    package = case.export_evidence(track_ids, out, **choices)
+    click.echo(printable(f"{package.sha256}  {out}"))
+    say(f"Wrote {counted(len(package.tracks), 'track')} to {out}. Pass its SHA-256 on separately.")
+    if package.gaps:
+        say(f"The footage has {counted(len(package.gaps), 'gap')}, which the report declares.")
+    if package.is_blurred:
+        say("Watch it before passing it on: anyone untracked inside a track's box can be seen.")
 
 
 @command.command("tracks")

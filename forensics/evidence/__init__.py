@@ -1,1 +1,1 @@
-"""What leaves a case: clips, annotated video and track files."""
+"""What leaves a case: clips, synopses, track files and evidence packages, and their checks."""

@@ -24,12 +24,13 @@ def viewing_size(row: RecordingRow, pixels: int = VIEWING_PIXELS) -> Size:
 
 
 def pictures(
-    excerpt: Excerpt, size: Size, step_us: int = SHORTEST_STEP_US
+    excerpt: Excerpt, size: Size, step_us: int = SHORTEST_STEP_US, rough: bool = True
 ) -> Iterator[tuple[int, Bytes]]:
     """Recorded time and picture of frames at least `step_us` apart."""
     source, buffer, latest_us = excerpt.source, FrameBuffer(1, size), -math.inf
     # Deblocking is a quarter of the work of decoding, and halving the picture does as well.
-    with Decoder(source.recording, source.index, source.row["width"] >= 2 * size[0]) as decoder:
+    rough = rough and source.row["width"] >= 2 * size[0]
+    with Decoder(source.recording, source.index, rough) as decoder:
         for media_us, frame in decoder.frames(*excerpt.media_us):
             if media_us - latest_us >= step_us:
                 latest_us = media_us

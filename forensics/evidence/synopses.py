@@ -148,7 +148,7 @@ def _replay(visits: Sequence[list[Cutout]], scene: Bytes, label: Labeller) -> It
             cutout.lay(picture, pixels, matte)
         for cutout, number in nearest_last:
             color = COLORS[number % len(COLORS)]
-            cv2.rectangle(picture, cutout.box[:2], cutout.box[2:], color, 1)
+            cv2.rectangle(picture, cutout.box[:2], cutout.box[2:], color, 2)
             draw_label(picture, label(cutout), cutout.box, color)
         yield picture
 

@@ -8,10 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from forensics.errors import CaseError, UsageError
+from forensics.store import hashes
 from forensics.store.files import TEMPORARY_SUFFIX, replacing, sync_folder, writing
 from forensics.store.manifest import FORMAT, Manifest
 
@@ -21,6 +23,8 @@ JOURNAL, JOURNAL_LOCK = "journal.jsonl", "journal.lock"
 LASTING_FOLDERS = ("models", "cited")
 RESULT_FOLDERS = ("catalogue", "tracks", "scenes")
 WORK_FOLDERS = ("indexes", "windows")
+WORK_HASHES = "work.sha256"
+"""Work files are too many to list in the manifest, which every search reads."""
 PICTURES = "pictures"
 """Each camera's empty scene, kept for show. No result rests on them."""
 UNFINISHED_WORK_KEPT_S = 7 * 86400
@@ -41,10 +45,17 @@ def is_own_name(name: str) -> bool:
         JOURNAL,
         JOURNAL_LOCK,
         PICTURES,
+        WORK_HASHES,
         *RESULT_FOLDERS,
         *WORK_FOLDERS,
         *LASTING_FOLDERS,
     )
+
+
+def lasting_files(manifest: Manifest) -> set[str]:
+    """The results that a manifest lists, and every version of its models."""
+    models = (model.file for camera in manifest.cameras.values() for model in camera.models)
+    return {*manifest.files(), *models} - {""}
 
 
 @cache
@@ -113,14 +124,34 @@ class CaseFolder:
             for folder in self.root.iterdir():
                 if folder.is_dir():
                     sync_folder(folder)
-            self._write(manifest)
+            self._write(manifest, previous)
         self._sweep(RESULT_FOLDERS, {*manifest.files(), *previous.files()}, kept_s=0)
 
     def clear_work(self, current: Collection[str], superseded: Collection[str]) -> None:
         """Delete old indexes and windows. An interrupted run's are kept a while, for resuming."""
+        with replacing(self / WORK_HASHES) as temporary:
+            known = hashes.hashes_of(self.root, current, self.work_hashes())
+            temporary.write_bytes(hashes.sums_text(known))
         for name in superseded:
             (self / name).unlink(missing_ok=True)
         self._sweep(WORK_FOLDERS, current, UNFINISHED_WORK_KEPT_S)
+
+    def recorded_hashes(self) -> dict[str, str]:
+        """The SHA-256 that each result and model had when it was first published."""
+        return self._beside_manifest("sha256")
+
+    def work_hashes(self) -> dict[str, str]:
+        path = self / WORK_HASHES
+        return hashes.read_sums(path.read_bytes()) if path.exists() else {}
+
+    def journal_mark(self) -> dict[str, Any]:
+        return self._beside_manifest("journal")
+
+    def _beside_manifest(self, key: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self / MANIFEST).read_bytes())[key])
+        except (OSError, ValueError, KeyError, TypeError):
+            return {}
 
     def _make_folder(self) -> None:
         if self.root.is_file():
@@ -133,9 +164,14 @@ class CaseFolder:
                 f"{self.root} holds other files. Give a new or empty folder for the case."
             )
 
-    def _write(self, manifest: Manifest) -> None:
+    def _write(self, manifest: Manifest, previous: Manifest | None = None) -> None:
+        names = lasting_files(manifest) | lasting_files(previous or manifest)
         with replacing(self / MANIFEST) as temporary:
-            temporary.write_bytes(_adapter().dump_json(manifest, indent=1))
+            values = _adapter().dump_python(manifest, mode="json") | {
+                "sha256": hashes.hashes_of(self.root, names, self.recorded_hashes()),
+                "journal": hashes.journal_mark(self / JOURNAL, self.journal_mark()),
+            }
+            temporary.write_bytes(hashes.sealed(values))
         sync_folder(self.root)
 
     def _sweep(self, folders: tuple[str, ...], keep: Collection[str], kept_s: float) -> None:
