@@ -4,9 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from forensics.footage.coverage import BEST_FIRST, flatten
 from forensics.records.footage import MAX_DURATION_US, Span
-from forensics.search.views import Database, Snapshot
+from forensics.search.hours import Hours
+from forensics.search.views import Snapshot
 from forensics.times import SECOND_US, spell_duration
 
 
@@ -58,25 +61,23 @@ class Coverage:
 
 
 def coverage_of(
-    database: Database,
     snapshot: Snapshot,
     cameras: Sequence[str],
     since_us: int | None,
     until_us: int | None,
+    hours: Hours | None = None,
 ) -> Coverage:
     """An end that is left open is the camera's own first or last moment."""
-    query = """
-        SELECT camera, recording_id, epoch_us(start_time), epoch_us(end_time), status
-        FROM coverage WHERE list_contains(?, camera)
-    """
     filmed = [name for name in cameras if snapshot.manifest.cameras[name].coverage]
     timelines: dict[tuple[str, str | None], list[Span]] = defaultdict(
         list, {(name, None): [] for name in filmed}
     )
-    for camera, undated_id, *fields in database.execute(query, [filmed]).fetchall():
-        timelines[camera, undated_id].append(Span(*fields))
+    spans_examined, unreadable = snapshot.examined
+    for camera, undated_id, *fields in spans_examined:
+        if camera in filmed:
+            timelines[camera, undated_id].append(Span(*fields))
     totals_us: Counter[str] = Counter()
-    by_date = max(since_us or 0, until_us or 0) > MAX_DURATION_US
+    by_date = bool(hours) or max(since_us or 0, until_us or 0) > MAX_DURATION_US
     for (_, undated_id), spans in timelines.items():
         if undated_id and by_date:
             totals_us["undated"] += sum(span.end_us - span.start_us for span in spans)
@@ -90,18 +91,14 @@ def coverage_of(
             max((span.end_us for span in spans), default=since_us) if until_us is None else until_us
         )
         if from_us is not None and to_us is not None and from_us < to_us:
+            asked = np.array(hours.spans_us(from_us, to_us) if hours else [(from_us, to_us)])
             for span in flatten([Span(from_us, to_us, "missing"), *spans]):
-                totals_us[span.status] += max(
-                    0, min(span.end_us, to_us) - max(span.start_us, from_us)
-                )
-    query = """
-        SELECT count(*) FROM recordings
-        WHERE list_contains(?, camera) AND status = 'unreadable' AND time_source = 'undated'
-    """
-    [(unreadable,)] = database.execute(query, [filmed]).fetchall()
+                low_us, high_us = max(span.start_us, from_us), min(span.end_us, to_us)
+                if low_us < high_us:
+                    totals_us[span.status] += int(np.diff(asked.clip(low_us, high_us)).sum())
     return Coverage(
         {status: totals_us[status] / SECOND_US for status in BEST_FIRST},
         totals_us["undated"] / SECOND_US,
-        unreadable,
+        sum(unreadable.get(name, 0) for name in filmed),
         sum(bool(snapshot.manifest.cameras[name].imports) for name in cameras),
     )

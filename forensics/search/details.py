@@ -1,4 +1,4 @@
-"""Everything that a case holds about one track."""
+"""Everything that a case holds about one track, and what a page shows of several."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,10 @@ from typing import Any
 import pyarrow as pa
 
 from forensics.errors import UsageError
-from forensics.search.views import Snapshot, fetch
+from forensics.search.views import Database, Snapshot, fetch, literal, rows_of
 from forensics.store import schemas
-from forensics.times import to_us
+
+SKETCH_POINTS = 40
 
 
 @dataclass(frozen=True)
@@ -24,21 +25,27 @@ class TrackDetails:
     """Those that it passes through, by id; none for an imported track."""
 
 
+@dataclass(frozen=True)
+class Sketch:
+    """A track at a glance."""
+
+    thumbnail: bytes
+    """A JPEG, or empty."""
+    path: list[list[float]]
+    """Some (x, y) from its start to its end."""
+    frame_size: tuple[int, int] | None
+    doubts: list[dict[str, Any]]
+    """Where it may have been confused with another track: `start_time`, `other`, `probability`."""
+
+
 def track_details(snapshot: Snapshot, track_id: str) -> TrackDetails:
     track_id = track_id.strip().lower()
-    with snapshot.connect() as database:
-        rows = fetch(database, "FROM tracks WHERE track_id = ?", track_id).to_pylist()
-    if not rows:
-        raise UsageError(f"The case has no track {track_id!r}. `forensics search` lists their ids.")
-    start_us = to_us(rows[0]["recorded_start_time"])
-    with snapshot.connect(
-        lambda camera, part: (
-            camera == rows[0]["camera"] and part.start_us <= start_us <= part.end_us
-        )
-    ) as database:
-        stored, points, recordings = (
+    views = "tracks", "stored_tracks", "stored_points", "stored_recordings"
+    with _holding(snapshot, [track_id], views) as database:
+        row, stored, points, recordings = (
             fetch(database, query, track_id)
             for query in (
+                "FROM tracks WHERE track_id = ?",
                 "FROM stored_tracks WHERE track_id = ?",
                 """SELECT *, true_time(camera, is_dated, time_us) AS time
                 FROM stored_points WHERE track_id = ? ORDER BY elapsed_s""",
@@ -46,15 +53,62 @@ def track_details(snapshot: Snapshot, track_id: str) -> TrackDetails:
                 AND recording_id IN (SELECT recording_id FROM stored_points WHERE track_id = ?)""",
             )
         )
+    if not len(row):
+        raise UsageError(f"The case has no track {track_id!r}. `forensics search` lists their ids.")
     by_id = {recording["recording_id"]: recording for recording in recordings.to_pylist()}
-    return TrackDetails(rows[0], stored.cast(schemas.TRACKS), points, by_id)
+    return TrackDetails(rows_of(row)[0], stored.cast(schemas.TRACKS), points, by_id)
 
 
 def thumbnails(snapshot: Snapshot, track_ids: Sequence[str]) -> dict[str, bytes]:
     """JPEG pictures of those tracks that have one."""
-    query = """
+    query = f"""
         SELECT track_id, thumbnail FROM stored_tracks
-        WHERE track_id IN (SELECT unnest(?::VARCHAR[])) AND octet_length(thumbnail) > 0
+        WHERE {_among(track_ids)} AND octet_length(thumbnail) > 0
     """
-    with snapshot.connect() as database:
-        return dict(database.execute(query, [list(track_ids)]).fetchall())
+    with _holding(snapshot, track_ids, ["stored_tracks"]) as database:
+        return dict(database.execute(query).fetchall())
+
+
+def sketches(snapshot: Snapshot, track_ids: Sequence[str]) -> dict[str, Sketch]:
+    queries = (
+        f"""SELECT track_id, thumbnail, frame_width, frame_height FROM stored_tracks
+        WHERE {_among(track_ids)}""",
+        f"""SELECT track_id, list([x, y] ORDER BY elapsed_s) FROM stored_points
+        WHERE {_among(track_ids)} GROUP BY ALL""",
+        f"""SELECT track_id, start_time, continues_as, probability FROM doubts
+        WHERE {_among(track_ids)} OR {_among(track_ids, "continues_as")} ORDER BY start_time""",
+    )
+    with _holding(snapshot, track_ids, ["stored_tracks", "stored_points", "doubts"]) as database:
+        tracks, paths, doubts = (database.execute(query).fetchall() for query in queries)
+    thinned = {key: [*path[: -1 : len(path) // SKETCH_POINTS + 1], path[-1]] for key, path in paths}
+    return {
+        key: Sketch(
+            thumbnail or b"",
+            thinned[key],
+            (width, height) if width else None,
+            [
+                {"start_time": time, "other": after if before == key else before, "probability": p}
+                for before, time, after, p in doubts
+                if key in (before, after)
+            ],
+        )
+        for key, thumbnail, width, height in tracks
+    }
+
+
+def _among(track_ids: Sequence[str], column: str = "track_id") -> str:
+    """As constants, by which DuckDB can pass over most of a file."""
+    return f"{column} IN ({', '.join(map(literal, track_ids)) or 'NULL'})"
+
+
+def _holding(snapshot: Snapshot, track_ids: Sequence[str], views: Sequence[str]) -> Database:
+    """These views, on only the parts that hold the tracks."""
+    query = f"SELECT camera, start_us FROM stored_scored WHERE {_among(track_ids)}"
+    with snapshot.connect(only=["stored_scored"]) as database:
+        starts = database.execute(query).fetchall()
+    return snapshot.connect(
+        lambda camera, part: any(
+            camera == name and part.start_us <= start_us <= part.end_us for name, start_us in starts
+        ),
+        views,
+    )

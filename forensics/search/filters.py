@@ -1,54 +1,100 @@
 """Find the tracks that a filter asks for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
 
-from forensics.errors import UsageError
-from forensics.records.case import FOREVER_US
-from forensics.search.coverage import Coverage, coverage_of
+from forensics.search.coverage import Coverage
 from forensics.search.criteria import Filter
-from forensics.search.views import Snapshot, fetch
-from forensics.store.manifest import Part
-from forensics.times import span_us, zone_named
+from forensics.search.selection import START_US, Selection, select, sql_list
+from forensics.search.views import Snapshot, fetch, tracks_from
+
+LEADS = 100
+"""Every track is like the example to some degree, so only the likest are given."""
+_DESCRIBED = {
+    *("kind", "color", "upper_color", "lower_color", "like"),
+    *("min_speed", "max_speed", "min_size", "max_size"),
+}
+_SOURCES = "(SELECT recording_id, path FROM stored_recordings WHERE status <> 'copy')"
 
 
 @dataclass(frozen=True)
 class Found:
     tracks: pa.Table
-    """Rows of the `tracks` view, each with the `path` of the recording that it starts in."""
+    """Rows of the `tracks` view, each with the `path` of the recording that it starts in and its
+    `verdict`, and with its `likeness` in a search for leads."""
     total: int
     """How many match, whatever the limit."""
     coverage: Coverage
+    cautions: tuple[str, ...] = ()
+    """What else this search could not see, or must not be taken for."""
 
 
 def search(snapshot: Snapshot, wanted: Filter) -> Found:
-    cameras = snapshot.chosen_cameras(wanted.camera)
-    since_us, until_us = span_us(
-        wanted.since, wanted.until, zone_named(snapshot.manifest.settings.timezone)
-    )
-    if min(wanted.limit or 0, wanted.skip) < 0:
-        raise UsageError("The limit cannot be negative.")
-    corrected = {correction.camera for correction in snapshot.corrections}
-
-    def may_match(camera: str, part: Part) -> bool:
-        is_near = part.end_us >= (since_us or -FOREVER_US) and part.start_us <= (
-            until_us or FOREVER_US
+    selection = select(snapshot, wanted)
+    wanted, is_for_leads = selection.wanted, selection.example is not None
+    first = "" if wanted.by_time else "likeness DESC, " if is_for_leads else "score DESC, "
+    pool = "matching"
+    with selection.connect("stored_recordings") as database:
+        if is_for_leads:
+            pool = "leads"
+            database.execute(
+                f"""CREATE TABLE leads AS SELECT track_id, likeness, camera, is_dated, start_us
+                FROM matching ORDER BY likeness DESC, track_id LIMIT {LEADS}"""
+            )
+        # The page is picked on a few columns, and only then are its whole rows read.
+        database.execute(
+            f"""CREATE TABLE page AS SELECT track_id, likeness, start_us FROM {pool}
+            ORDER BY {first}{START_US}, track_id LIMIT ? OFFSET ?""",
+            [wanted.limit, wanted.skip],
         )
-        return camera in cameras and (is_near or camera in corrected)
-
-    conditions = ["is_anomaly" if wanted.anomalies else "true"]
-    conditions += [] if since_us is None else [f"end_time >= make_timestamptz({since_us:d})"]
-    conditions += [] if until_us is None else [f"start_time <= make_timestamptz({until_us:d})"]
-    matching = f"FROM tracks WHERE {' AND '.join(conditions)}"
-    order = ("" if wanted.by_time else "score DESC, ") + "start_time, track_id"
-    with snapshot.connect(may_match) as database:
-        page = f"""
-            SELECT page.*, path FROM ({matching} ORDER BY {order} LIMIT ? OFFSET ?) page
-            LEFT JOIN (SELECT recording_id, path FROM recordings WHERE status <> 'copy')
-                USING (recording_id)
-            ORDER BY {order}
+        [(total,)] = database.execute("SELECT count(*) FROM page").fetchall()
+        if total == wanted.limit or wanted.skip:
+            [(total,)] = database.execute(f"SELECT count(*) FROM {pool}").fetchall()
+        own = "(FROM stored_scored SEMI JOIN page USING (start_us, track_id))"
+        query = f"""
+            SELECT t.*, path, verdict {", likeness" * is_for_leads}
+            FROM ({tracks_from(own)}) t JOIN page USING (track_id)
+            LEFT JOIN {_SOURCES} USING (recording_id)
+            LEFT JOIN (SELECT unnest(?::VARCHAR[]) AS track_id, unnest(?::VARCHAR[]) AS verdict)
+                USING (track_id)
+            ORDER BY {first}start_time, track_id
         """
-        tracks = fetch(database, page, wanted.limit, wanted.skip)
-        [(total,)] = database.execute(f"SELECT count(*) {matching}").fetchall()
-        return Found(tracks, total, coverage_of(database, snapshot, cameras, since_us, until_us))
+        verdicts = snapshot.verdicts
+        tracks = fetch(database, query, list(verdicts), list(verdicts.values()))
+    return Found(tracks, total, selection.coverage(), tuple(_cautions(selection)))
+
+
+def events(snapshot: Snapshot, wanted: Filter) -> pa.Table:
+    """The scene events of a filter's cameras, times and kinds of event, earliest first."""
+    selection = select(snapshot, wanted)
+    cameras, kinds = selection.cameras, selection.wanted.chosen("event")
+    # A part's span is that of its tracks, which its events may lie outside.
+    with snapshot.connect(
+        lambda camera, _: camera in cameras, ["stored_events", "stored_recordings"]
+    ) as database:
+        conditions = ["list_contains(?, camera)", *selection.in_time(database, "stored_events")]
+        conditions += [f"kind IN {sql_list(kinds)}"] if kinds else []
+        query = f"""
+            SELECT camera, kind, true_time(camera, is_dated, start_us) AS start_time,
+                true_time(camera, is_dated, end_us) AS end_time, x, y, width, height, is_dated,
+                media_us / 1e6 AS media_s, path
+            FROM (FROM stored_events t WHERE {" AND ".join(conditions)})
+            LEFT JOIN {_SOURCES} USING (recording_id)
+            ORDER BY start_time, camera, kind LIMIT ? OFFSET ?
+        """
+        return fetch(database, query, cameras, wanted.limit, wanted.skip)
+
+
+def _cautions(selection: Selection) -> Iterator[str]:
+    cameras = {name: selection.snapshot.manifest.cameras[name] for name in selection.cameras}
+    if selection.example:
+        yield f"These are leads, not identifications: the likest {LEADS} at most, however unlike."
+    if any(own.imports for own in cameras.values()):
+        if _DESCRIBED & set(selection.wanted.given()):
+            yield "Imported tracks have no kind, colour, size or speed, so none of them can match."
+        if selection.hours:
+            yield "Imported tracks without a date cannot match a time of day or a weekday."
+    if selection.places and any(own.moves_us for own in cameras.values()):
+        yield "This camera has been moved, so an area or line may not mark one spot throughout."

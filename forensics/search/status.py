@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from forensics.footage.coverage import BEST_FIRST
 from forensics.records.case import FOREVER_US
-from forensics.search.views import Snapshot, fetch
+from forensics.search.views import Snapshot, fetch, rows_of
 from forensics.times import DAY_US, SECOND_US, spell_duration, spell_time, to_datetime, zone_named
 
 _CAMERAS = """
@@ -32,16 +32,22 @@ _CAMERAS = """
     ORDER BY camera
 """
 _GAPS = """
-    SELECT c.camera, c.start_time, c.end_time, c.status, path
+    SELECT c.camera, if(is_dated, c.start_time, NULL) AS start_time,
+        if(is_dated, c.end_time, NULL) AS end_time, c.status, path,
+        if(is_dated, NULL, epoch_us(c.start_time) / 1e6) AS into_file_s,
+        (epoch_us(c.end_time) - epoch_us(c.start_time)) / 1e6 AS length_s
     FROM coverage c LEFT JOIN recordings r ON c.recording_id = r.recording_id AND r.status <> 'copy'
-    WHERE c.status <> 'analyzed' AND list_contains(?, c.camera) ORDER BY ALL
+    WHERE c.status <> 'analyzed' AND list_contains(?, c.camera)
+    ORDER BY c.camera, path NULLS FIRST, c.start_time
 """
 _NOTED = """
-    SELECT path, camera, start_time, time_source, status, note FROM recordings
+    SELECT path, camera, if(time_source = 'undated', NULL, start_time) AS start_time,
+        time_source, status, note
+    FROM recordings
     WHERE list_contains(?, camera)
         AND (status IN ('partial', 'unreadable')
             OR (status = 'analyzed' AND (note <> '' OR time_source = 'undated')))
-    ORDER BY camera, start_time, path
+    ORDER BY status <> 'unreadable', status <> 'partial', note = '', camera, start_time, path
 """
 
 
@@ -51,9 +57,9 @@ class Status:
     cameras: pa.Table
     """A row for each, with its seconds of each coverage status."""
     gaps: pa.Table
-    """Every span that was not examined. `path` names the file where it is undated."""
+    """Every span that was not examined. An undated one is given by `path` and `into_file_s`."""
     files: pa.Table
-    """The recordings that are damaged, unreadable, undated or of doubtful time."""
+    """The recordings that are damaged, unreadable, of doubtful time or undated, in that order."""
 
 
 def status(snapshot: Snapshot, camera: str | Sequence[str] | None) -> Status:
@@ -63,7 +69,7 @@ def status(snapshot: Snapshot, camera: str | Sequence[str] | None) -> Status:
         for each in BEST_FIRST
     )
     cameras = snapshot.chosen_cameras(camera)
-    with snapshot.connect() as database:
+    with snapshot.connect(only=["tracks", "recordings", "coverage"]) as database:
         queries = _CAMERAS.format(seconds=seconds), _GAPS, _NOTED
         tables = [fetch(database, query, cameras) for query in queries]
     return Status(snapshot.manifest.settings.timezone, *tables)
@@ -123,8 +129,9 @@ def in_words(table: pa.Table) -> list[dict[str, object]]:
 
     def spelled(name: str, value: Any) -> tuple[str, object]:
         if name.endswith("_s"):
-            return name.removesuffix("_s"), spell_duration(value) if value else "-"
+            is_blank = value is None or (not value and name != "into_file_s")
+            name, value = name.removesuffix("_s"), "-" if is_blank else spell_duration(value)
         return name.replace("_", " "), spell_time(value) if isinstance(value, datetime) else value
 
     filled = [name for name in table.column_names if table[name].null_count < len(table)]
-    return [dict(starmap(spelled, row.items())) for row in table.select(filled).to_pylist()]
+    return [dict(starmap(spelled, row.items())) for row in rows_of(table.select(filled))]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
+from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
 from tempfile import gettempdir
@@ -54,7 +55,9 @@ _SQL_TYPES = {
 }
 _REVIEW_COLUMNS = {
     **{field.name: _SQL_TYPES[str(field.type)] for field in schema_of(Review)},
-    **{"number": "BIGINT", "author": "VARCHAR", "time": "TIMESTAMPTZ"},
+    "number": "BIGINT",
+    "author": "VARCHAR",
+    "time": "TIMESTAMPTZ",
 }
 _TIME_MACROS = (
     "CREATE MACRO recorded_time(time_us) AS make_timestamptz(time_us)",
@@ -92,6 +95,28 @@ class Snapshot:
         """The latest word on each track that has had one."""
         said = (row for row in self.reviews if row["track_id"] and row["verdict"])
         return {row["track_id"]: row["verdict"] for row in said}
+
+    @cached_property
+    def examined(self) -> tuple[list[tuple[str, str | None, int, int, str]], dict[str, int]]:
+        """Every span of coverage, and each camera's count of unreadable files of unknown time."""
+        spans = """
+            SELECT camera, recording_id, epoch_us(start_time), epoch_us(end_time), status
+            FROM coverage
+        """
+        lost = """
+            SELECT camera, count(*) FROM stored_recordings
+            WHERE status = 'unreadable' AND time_source = 'undated' GROUP BY ALL
+        """
+        with self.connect(only=["coverage", "stored_recordings"]) as database:
+            return database.execute(spans).fetchall(), dict(database.execute(lost).fetchall())
+
+    @cached_property
+    def revision(self) -> str:
+        """Reviews and exports leave it as it is."""
+        changes = [
+            e.hash for e in self.entries if e.action.startswith(("clock", "place", "rename"))
+        ]
+        return sha256(ascii((self.case, self.manifest, changes)).encode()).hexdigest()
 
     def corrections_of(self, camera: str) -> tuple[Correction, ...]:
         return journal.corrections_of(self.corrections, camera)
@@ -255,7 +280,14 @@ def first_line(error: Exception) -> str:
 
 def literal(text: str) -> str:
     """A string literal, for the statements that take no parameters."""
+    if "\0" in text:
+        raise UsageError(f"{text!r} holds a character that no name has.")
     return "'" + text.replace("'", "''") + "'"
+
+
+def tracks_from(source: str) -> str:
+    """The query of the `tracks` view, on some rows of `stored_scored`."""
+    return _named_views()["tracks"].replace("FROM stored_scored", f"FROM {source}")
 
 
 @cache
