@@ -17,7 +17,10 @@ def _option(name: str, metavar: str, meaning: str, **more: Any) -> Command:
     known = CHOICES.get(name.replace("-", "_"))
     if known and not meaning.endswith("."):
         meaning = f"{meaning}: {', '.join(known)}."
-    more |= {"N": {"type": float}, "LENGTH": {"callback": _seconds}}.get(metavar, {})
+    if metavar == "N":
+        more["type"] = float
+    elif metavar == "LENGTH":
+        more["callback"] = _seconds
     more.setdefault("multiple", bool(known))
     return click.option(f"--{name}", metavar=metavar, help=meaning, **more)
 

@@ -1,6 +1,7 @@
 """The file in which a case keeps what reading one recording showed."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from forensics.records.footage import FrameIndex, Recording
 from forensics.store.folder import CaseFolder
@@ -13,7 +14,9 @@ class Survey:
     index: FrameIndex
 
 
+@lru_cache(maxsize=32)
 def read_survey(case: CaseFolder, name: str) -> Survey:
+    """Kept a while, since each window of short files looks at its neighbours' too."""
     return read_records(case / name, Survey)[0]
 
 

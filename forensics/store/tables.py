@@ -26,7 +26,8 @@ _SCALARS = {
 _ARRAY = pa.struct([("data", pa.large_binary()), ("shape", pa.list_(pa.int64()))])
 
 
-def write_table(path: Path, table: pa.Table) -> None:
+def write_table(path: Path, table: pa.Table, is_searched: bool = True) -> None:
+    """Statistics let a search skip rows. In a small work file they would be most of its size."""
     steady = [field.name for field in table.schema if field.name.endswith("_us")]
     with replacing(path) as temporary, temporary.open("wb") as file:
         pq.write_table(
@@ -35,6 +36,7 @@ def write_table(path: Path, table: pa.Table) -> None:
             compression="zstd",
             row_group_size=1 << 17,
             write_page_checksum=True,
+            write_statistics=is_searched,
             use_dictionary=[field.name for field in table.schema if pa.types.is_string(field.type)],
             column_encoding=dict.fromkeys(steady, "DELTA_BINARY_PACKED"),
         )
@@ -54,7 +56,11 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
 
 def write_records(path: Path, kind: type[Record], records: Sequence[Record]) -> None:
     codec = _codec(cast(Hashable, kind))
-    write_table(path, pa.Table.from_pylist(list(map(codec.encode, records)), pa.schema(codec.type)))
+    write_table(
+        path,
+        pa.Table.from_pylist(list(map(codec.encode, records)), pa.schema(codec.type)),
+        is_searched=False,
+    )
 
 
 def read_records(path: Path, kind: type[Record]) -> list[Record]:
