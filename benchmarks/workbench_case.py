@@ -81,7 +81,7 @@ def _film(path: Path) -> Path:
         stream = container.add_stream("libx264", FPS, options=options)
         stream.width, stream.height = WIDTH, HEIGHT
         for number in range(LOOP_S * FPS):
-            picture = scene.copy()
+            picture = np.array(scene, np.uint8)
             picture[500:700, 7 * number :][:, :80] = random.integers(0, 255, (200, 80, 3))
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="bgr24")))
         container.mux(stream.encode())

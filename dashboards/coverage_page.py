@@ -1,22 +1,41 @@
 """What was examined, and what was not."""
 
+import pyarrow as pa
 import streamlit as st
 from plain_text import plain
 
 from forensics import Case
-from forensics.search.status import in_words
+from forensics.search.status import Status, in_words
+
+MOST_ROWS = 2000
 
 
-def show_coverage(case: Case) -> None:
-    status = case.status()
-    st.subheader("Cameras")
+def show(case: Case) -> None:
+    status = _status(case, case.revision())
+    st.markdown("##### Cameras")
+    _table(status.cameras)
     st.caption(plain(f"Times are in {status.timezone}."))
-    st.dataframe(in_words(status.cameras), hide_index=True)
-    st.subheader("Not examined")
+    st.markdown("##### Not examined")
     if len(status.gaps):
-        st.dataframe(in_words(status.gaps), hide_index=True)
-    else:
-        st.success("Everything from each camera's first moment to its last was examined.")
+        st.caption("No search can find what happened in these spans.")
+        _table(status.gaps)
+    elif any(status.cameras["files"].to_pylist()):
+        st.success("All footage from each camera's first moment to its last was examined.")
+    if not all(status.cameras["files"].to_pylist()):
+        st.info("Cameras without files hold imported tracks. What those leave out is not known.")
     if len(status.files):
-        st.subheader("Files that need a look")
-        st.dataframe(in_words(status.files), hide_index=True)
+        st.markdown("##### Files that need a look")
+        _table(status.files)
+
+
+@st.cache_data(max_entries=2, show_spinner=False)
+def _status(_case: Case, revision: str) -> Status:
+    return _case.status()
+
+
+def _table(table: pa.Table) -> None:
+    rows = in_words(table.slice(0, MOST_ROWS))
+    headed = [{name.capitalize(): value for name, value in row.items()} for row in rows]
+    st.dataframe(headed, hide_index=True, placeholder="")
+    if len(table) > MOST_ROWS:
+        st.warning(f"There are {len(table) - MOST_ROWS:,} more. `forensics sql` can list them all.")

@@ -1,6 +1,7 @@
 """The verbs that ask a case what happened."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from forensics.api.base import Base, taking
@@ -133,6 +134,12 @@ class Searching(Base):
         own = self._read(lambda snapshot: snapshot.manifest.cameras[name])
         model = version_of(name, own, own.active_model if version is None else version)
         return load_models(self._folder, model)[-1].summary(), list(model.frame_size)
+
+    def periods_left_out(self, camera: str) -> list[tuple[datetime, datetime]]:
+        """What to `exclude` for a new model to leave out what the camera's present one does."""
+        from forensics.search.status import periods_left_out
+
+        return self._read(periods_left_out, camera)
 
     def revision(self) -> str:
         """It changes when tracks, scores, times or places do, so a cache can be kept by it."""

@@ -1,6 +1,7 @@
 """`forensics dashboard`: Streamlit, on this machine alone."""
 
 import os
+import re
 import socket
 import sys
 import threading
@@ -39,10 +40,15 @@ STREAMLIT_OPTIONS = (
     "--client.showErrorLinks=false",
     "--client.toolbarMode=minimal",
     "--global.developmentMode=false",
+    "--global.disableWidgetStateDuplicationWarning=true",
     "--logger.hideWelcomeMessage=true",
     "--logger.level=warning",
     "--runner.magicEnabled=false",
+    "--theme.base=light",
     "--theme.primaryColor=#2563eb",
+    "--theme.textColor=#0f172a",
+    "--theme.baseFontSize=15",
+    "--theme.metricValueFontSize=26px",
 )
 
 
@@ -54,24 +60,41 @@ STREAMLIT_OPTIONS = (
     metavar="N",
     help="Default: the first free one from 8501.",
 )
-def command(case: "Case", port: int | None) -> None:
-    """Look through the ranked tracks and their clips in a browser."""
-    serve(case, port)
+@click.option(
+    "--behind-proxy",
+    "public_host",
+    metavar="PUBLIC_HOST",
+    help="Serve a team through a reverse proxy of this host name, which signs them in and sends "
+    "X-Forwarded-User. The journal then names that user.",
+)
+def command(case: "Case", port: int | None, public_host: str | None) -> None:
+    """Search, review and export in a browser."""
+    serve(case, port, public_host)
 
 
-def serve(case: "Case", port: int | None) -> None:
+def serve(case: "Case", port: int | None, public_host: str | None = None) -> None:
     case.cameras()  # refuses what is not a case
+    options, arguments = list(STREAMLIT_OPTIONS), [str(case.path)]
+    if public_host is not None:
+        if not (name := re.fullmatch(r"([a-z0-9][a-z0-9.-]*)(:\d+)?", public_host.lower())):
+            raise UsageError(f"{public_host!r} is not a host name such as cctv.example.org.")
+        options += [f"--server.allowedHosts={name[1]}", f"--browser.serverAddress={name[1]}"]
+        arguments.append("--behind-proxy")
     free = next(filter(_is_free, [port] if port else USUAL_PORTS), None)
     if free is None:
         raise UsageError(
             f"Port {port or USUAL_PORTS[0]} is in use or not allowed. Give another with --port."
         )
+    from streamlit import net_util
     from streamlit.web import cli
 
-    threading.Thread(target=_announce, args=[free], daemon=True).start()
+    # To judge a request from an unknown origin, Streamlit would ask outside hosts for this
+    # machine's addresses. No option stops that.
+    vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
+    threading.Thread(target=_announce, args=[free, public_host], daemon=True).start()
     app = bundled("dashboards") / "app.py"
     cli.main(
-        ["run", str(app), f"--server.port={free}", *STREAMLIT_OPTIONS, "--", str(case.path)],
+        ["run", str(app), f"--server.port={free}", *options, "--", *arguments],
         standalone_mode=False,
     )
 
@@ -84,13 +107,16 @@ def _is_free(port: int) -> bool:
     return True
 
 
-def _announce(port: int) -> None:
+def _announce(port: int, public_host: str | None) -> None:
     while True:
         with socket.socket() as probe:
             if probe.connect_ex((HOST, port)) == 0:
                 break
         time.sleep(0.1)
     address = f"http://{HOST}:{port}"
+    if public_host:
+        say(f"The dashboard is at {address}, for the proxy at {public_host} (Ctrl-C stops it).")
+        return
     say(f"The dashboard is at {address} (Ctrl-C stops it).")
     # Without a screen, Linux would start a text browser in this terminal.
     if sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):

@@ -105,7 +105,7 @@ def account(found: "Found") -> str:
 
 
 def _brief(row: dict[str, Any]) -> dict[str, object]:
-    start = _into_undated(row) if row["time_source"] == "undated" else row["start_time"]
+    start: Any = _into_undated(row) if row["time_source"] == "undated" else row["start_time"]
     return {
         "track_id": row["track_id"],
         "camera": row["camera"],

@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from forensics.errors import UsageError
 from forensics.records import Bools, Doubles, Integers
-from forensics.search import geometry, named
+from forensics.search import named
 from forensics.search.coverage import Coverage
 from forensics.search.criteria import Filter
+from forensics.search.flows import Flow, flows, track_ends
 from forensics.search.motion import Motion, each_part, numbers
 from forensics.search.named import Place
 from forensics.search.selection import END_US, START_US, select
@@ -21,10 +22,6 @@ from forensics.search.views import Snapshot, fetch
 from forensics.store.manifest import Part
 
 MAP_COLUMNS = 48
-_NINTHS = (
-    *("top left", "top", "top right", "left", "middle", "right"),
-    *("bottom left", "bottom", "bottom right"),
-)
 
 
 @dataclass(frozen=True)
@@ -46,17 +43,6 @@ class Count:
     tracks: int
     times: int
     mean_stay_s: float | None
-
-
-@dataclass(frozen=True)
-class Flow:
-    """Each end is the area that it lies in, or else a ninth of the picture."""
-
-    origin: str
-    destination: str
-    tracks: int
-    arrow: list[list[float]]
-    """The mean start and the mean end."""
 
 
 @dataclass(frozen=True)
@@ -82,8 +68,8 @@ class _Sums:
     """(2, cells) tracks and seconds."""
     counts: Doubles
     """(rows of counts, 3) tracks, times and seconds."""
-    flows: Doubles
-    """(ends * ends, 5) tracks, and the sums of their first and last x and y."""
+    ends: Doubles
+    """As `track_ends` gives them."""
 
 
 def activity(snapshot: Snapshot, wanted: Filter) -> Activity:
@@ -122,7 +108,7 @@ def activity(snapshot: Snapshot, wanted: Filter) -> Activity:
         dict(kinds.most_common()),
         presence,
         [_count(*label, *row) for label, row in zip(labels, counts.tolist(), strict=True)],
-        _flows(places, sums),
+        flows(np.concatenate([np.empty((0, 2, 3)), *(each.ends for each in sums)]), places, reach),
         cell,
         passes.reshape(shape),
         (seconds / np.maximum(passes, 1)).reshape(shape),
@@ -157,7 +143,7 @@ def _sums(
     return _Sums(
         _maps(motion, chosen, size, cell, shape),
         np.reshape(counts, (-1, 3)),
-        _journeys(motion, chosen, [place for place in places if place.shape == "area"], size),
+        track_ends(motion, places, size)[chosen],
     )
 
 
@@ -193,33 +179,3 @@ def _count(place: Place, way: str, tracks: float, times: float, seconds: float) 
     return Count(
         place.name, f"crossed {way}" if way else "entered", int(tracks), int(times), stay_s
     )
-
-
-def _journeys(motion: Motion, chosen: Bools, areas: list[Place], size: list[float]) -> Doubles:
-    ends, labels, count = [], [], len(_NINTHS) + len(areas)
-    for points in (motion.paths.offsets[:-1], motion.paths.offsets[1:] - 1):
-        own = motion.paths.at(points)
-        shown = own * motion.scales(size)
-        label = (3 * shown / np.maximum(size, 1e-6)).clip(0, 2).astype(np.int64) @ [1, 3]
-        for number, area in enumerate(areas, len(_NINTHS)):
-            label[geometry.inside(own * motion.scales(area.size), area.array)] = number
-        ends.append(shown[chosen])
-        labels.append(label[chosen])
-    pairs = labels[0] * count + labels[1]
-    weights = np.column_stack([np.ones(len(pairs)), *ends]).T
-    return np.column_stack([np.bincount(pairs, each, count * count) for each in weights])
-
-
-def _flows(places: list[Place], sums: list[_Sums]) -> list[Flow]:
-    names = [*_NINTHS, *(place.name for place in places if place.shape == "area")]
-    totals = sum((each.flows for each in sums), np.zeros((len(names) ** 2, 5)))
-    return [
-        Flow(
-            names[pair // len(names)],
-            names[pair % len(names)],
-            int(totals[pair, 0]),
-            (totals[pair, 1:] / totals[pair, 0]).reshape(2, 2).tolist(),
-        )
-        for pair in np.argsort(-totals[:, 0], kind="stable")
-        if totals[pair, 0]
-    ]

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from forensics.errors import UsageError
 from forensics.search.views import Database, Snapshot, fetch, literal, rows_of
 from forensics.store import schemas
 
-SKETCH_POINTS = 40
+SKETCH_STEPS, MOST_SKETCH_POINTS = 40, 200
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def sketches(snapshot: Snapshot, track_ids: Sequence[str]) -> dict[str, Sketch]:
     )
     with _holding(snapshot, track_ids, ["stored_tracks", "stored_points", "doubts"]) as database:
         tracks, paths, doubts = (database.execute(query).fetchall() for query in queries)
-    thinned = {key: [*path[: -1 : len(path) // SKETCH_POINTS + 1], path[-1]] for key, path in paths}
+    thinned = {key: _thinned(path) for key, path in paths}
     return {
         key: Sketch(
             thumbnail or b"",
@@ -94,6 +95,14 @@ def sketches(snapshot: Snapshot, track_ids: Sequence[str]) -> dict[str, Sketch]:
         )
         for key, thumbnail, width, height in tracks
     }
+
+
+def _thinned(path: list[list[float]]) -> list[list[float]]:
+    """By distance rather than by time, so that a long wait does not crowd out a short walk."""
+    places = np.array(path)
+    cells = places // max(np.ptp(places, axis=0).max() / SKETCH_STEPS, 1e-9)
+    moved = places[1:][np.diff(cells, axis=0).any(axis=1)]
+    return [path[0], *moved[:: len(moved) // MOST_SKETCH_POINTS + 1].tolist(), path[-1]]
 
 
 def _among(track_ids: Sequence[str], column: str = "track_id") -> str:

@@ -1,5 +1,6 @@
 """Read the paths of a part's tracks, and say which of them meet a filter's areas and lines."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -59,7 +60,7 @@ class Motion:
     def scales(self, size: Sequence[float]) -> Floats:
         """(n, 2) what takes each track's pixels to those of a picture of this size."""
         own = np.column_stack([numbers(self.tracks[f"frame_{s}"]) for s in ("width", "height")])
-        return np.nan_to_num(np.divide(size, own), nan=1).astype(np.float32)
+        return np.asarray(np.nan_to_num(np.divide(size, own), nan=1), np.float32)
 
     def paths_on(self, size: Sequence[float]) -> Paths:
         """A camera's resolution may have changed since a place was drawn."""
@@ -76,7 +77,7 @@ class Motion:
         heights = self.heights * np.repeat(
             self.scales(line.size)[:, 1], np.diff(self.paths.offsets)
         )
-        unboxed = np.float32(WOBBLE_OF_DIAGONAL * np.hypot(*line.size))
+        unboxed = np.float32(WOBBLE_OF_DIAGONAL * math.hypot(*line.size))
         margin = np.where(heights > 0, heights * np.float32(WOBBLE_HEIGHTS), unboxed)
         return geometry.crossings(self.paths_on(line.size), margin, line.array)
 

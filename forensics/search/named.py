@@ -31,7 +31,8 @@ class Place:
     """(x, y) in the pixels of `points`. A line has two."""
     size: Sequence[float]
     """Of the picture that it was drawn on, or else of the ground that imported tracks cover."""
-    author: str = ""
+    is_on_picture: bool
+    author: str
 
     @property
     def array(self) -> Doubles:
@@ -108,7 +109,7 @@ def add_place(
         )
     shape: Shape = "line" if len(array) == 2 else "area"
     details = {"camera": camera, "shape": shape, "corners": array.tolist(), "size": size}
-    return Place(**add(snapshot, "place", name, details, author))
+    return Place(**add(snapshot, "place", name, details | {"is_on_picture": is_filmed}, author))
 
 
 def add(

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, Literal, get_args
+from typing import BinaryIO, Literal, TypeAlias, get_args
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from forensics.search.views import rows_of
 from forensics.times import SECOND_US, to_datetime, zone_named
 
 ResultFormat = Literal["csv", "json", "parquet"]
-Rows = pa.Table | pa.RecordBatchReader
+Rows: TypeAlias = pa.Table | pa.RecordBatchReader
 
 BATCH_ROWS = 1 << 16
 FEW_ROWS = 2000
@@ -40,6 +40,20 @@ def as_bytes(rows: Rows, format_name: ResultFormat) -> bytes:
     out = io.BytesIO()
     write_results(rows, format_name, out)
     return out.getvalue()
+
+
+def as_text(table: pa.Table) -> pa.Table:
+    """The table with all but its plain numbers spelled out, which any grid can show."""
+    is_number = [
+        pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in table.schema.types
+    ]
+    rows = rows_of(table)
+    return pa.table(
+        {
+            name: table[name] if keep else [None if r[name] is None else str(r[name]) for r in rows]
+            for name, keep in zip(table.column_names, is_number, strict=True)
+        }
+    )
 
 
 def write_results(rows: Rows, format_name: ResultFormat, out: BinaryIO) -> None:

@@ -100,6 +100,14 @@ def model_rows(snapshot: Snapshot, camera: str | Sequence[str] | None) -> list[d
     ]
 
 
+def periods_left_out(snapshot: Snapshot, camera: str) -> list[tuple[datetime, datetime]]:
+    """The incident periods that the camera's model did not learn from."""
+    zone = zone_named(snapshot.manifest.settings.timezone)
+    model = snapshot.manifest.cameras[snapshot.chosen_cameras(camera)[0]].model
+    periods_us = model.recipe.exclude_us if model else ()
+    return [(to_datetime(a, zone), to_datetime(b, zone)) for a, b in periods_us]
+
+
 def clock_rows(snapshot: Snapshot, camera: str | Sequence[str] | None) -> list[dict[str, Any]]:
     zone, cameras = zone_named(snapshot.manifest.settings.timezone), snapshot.chosen_cameras(camera)
     entries = [entry for entry in snapshot.entries if entry.action == "clock"]

@@ -97,7 +97,7 @@ class Snapshot:
         return {row["track_id"]: row["verdict"] for row in said}
 
     @cached_property
-    def examined(self) -> tuple[list[tuple[str, str | None, int, int, str]], dict[str, int]]:
+    def examined(self) -> tuple[list[tuple[Any, ...]], dict[str, int]]:
         """Every span of coverage, and each camera's count of unreadable files of unknown time."""
         spans = """
             SELECT camera, recording_id, epoch_us(start_time), epoch_us(end_time), status

@@ -1,0 +1,96 @@
+"""What can be taken away from a search: a list, a synopsis and an evidence package."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyarrow as pa
+import streamlit as st
+from plain_text import plain
+from players import play
+from wording import counted, say_coverage
+
+from forensics import Case, ForensicsError
+from forensics.search.results import ResultFormat, as_bytes
+
+MOST_IN_SYNOPSIS = 500
+_FORMATS: dict[ResultFormat, str] = {
+    "csv": "CSV, for a spreadsheet",
+    "json": "JSON",
+    "parquet": "Parquet",
+}
+
+
+def downloads(name: str, rows: Callable[[], pa.Table]) -> None:
+    """The rows are fetched only once a button is pressed."""
+
+    def content(format_name: ResultFormat) -> bytes:
+        return as_bytes(rows(), format_name)
+
+    for format_name, label in _FORMATS.items():
+        file_name = f"{name}.{format_name}"
+        st.download_button(label, partial(content, format_name), file_name, on_click="ignore")
+
+
+@st.dialog("Synopsis", width="large")
+def play_synopsis(case: Case, wanted: dict[str, Any]) -> None:
+    axes = case.timeline(**wanted).axes
+    seen = (name for axis in axes for name, strip in axis.strips.items() if strip.tracks.any())
+    cameras = list(dict.fromkeys(seen))
+    camera = st.selectbox("Camera", cameras, width=280) if len(cameras) > 1 else None
+    wanted = wanted | {"camera": camera or cameras}
+    found = case.search(**wanted, limit=MOST_IN_SYNOPSIS)
+    ids = found.tracks["track_id"].to_pylist()
+    try:
+        with st.spinner(f"Putting {counted(len(ids))} together", show_time=True):
+            film = _synopsis(case, case.revision(), ids)
+    except ForensicsError as error:
+        st.warning(plain(str(error)))
+        return
+    play(film)
+    st.caption(
+        f"A composite of {counted(len(ids))}. They were not there together: each carries its own "
+        "true time."
+    )
+    if found.total > len(ids):
+        st.warning(
+            f"It leaves out {counted(found.total - len(ids))}. Narrow the search to see all."
+        )
+    say_coverage(found.coverage)
+    st.download_button("Download the synopsis", film, "synopsis-composite.mp4", on_click="ignore")
+
+
+@st.cache_data(max_entries=4, show_spinner=False)
+def _synopsis(_case: Case, revision: str, track_ids: list[str]) -> bytes:
+    return _case.synopsis(track_ids)
+
+
+@st.dialog("Export evidence", width="medium")
+def evidence(case: Case, track_ids: Sequence[str]) -> None:
+    st.write(
+        f"A zip file for {counted(len(track_ids))}, with the original footage, a viewing copy, "
+        "stills, the notes, a printable report and checksums. The journal records the export."
+    )
+    blur = st.checkbox("Blur everyone else", help="The original footage is then left out.")
+    if not st.button("Make the package", type="primary"):
+        return
+    name = f"evidence-{track_ids[0]}{'-blurred' * blur}.zip"
+    try:
+        with st.spinner("Checking the originals and packing"), TemporaryDirectory() as folder:
+            case.export_evidence(track_ids, Path(folder, name), blur_others=blur)
+            package = Path(folder, name).read_bytes()
+    except ForensicsError as error:
+        st.error(plain(str(error)))
+        return
+    st.download_button(
+        f"Download the package ({len(package) / 1e6:.1f} MB)",
+        package,
+        name,
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    st.caption("Note its SHA-256 somewhere else. Anyone can check the package with this command.")
+    st.code(f"{sha256(package).hexdigest()}\nforensics verify {name}", None, wrap_lines=True)
