@@ -13,7 +13,8 @@ FAILED, WRONG_CALL, INTERRUPTED = 1, 2, 130
 
 # In the order of an investigation. A command's module has its name, except where Python forbids it.
 COMMANDS = (
-    *("demo", "analyze", "status", "search", "dashboard", "sql", "export", "verify"),
+    *("demo", "analyze", "status", "search", "dashboard", "areas", "searches", "activity"),
+    *("synopsis", "sql", "export", "verify"),
     *("clock", "import", "train", "models", "explain", "review", "run", "evaluate"),
 )
 

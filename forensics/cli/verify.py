@@ -25,6 +25,8 @@ def command(target: Path, case: Path | None) -> int:
         lines.append(f"SHA-256 of the zip: {found.sha256}")
     elif found.sums_sha256:
         lines.append(f"SHA-256 of SHA256SUMS: {found.sums_sha256}")
+    if found.journal_head:
+        lines.append(f"Last journal entry: {found.journal_head}")
     if found.ok:
         lines.append(f"OK: the {found.kind} is unchanged ({counted(found.checked, 'file')}).")
     for line in lines:

@@ -24,7 +24,8 @@ Watcher = Callable[[int, int], None]
 
 
 def check_case(case: CaseFolder, watcher: Watcher) -> Verification:
-    problems, entries = _check_journal(case)
+    journal_problems, entries = _check_journal(case)
+    problems = [*journal_problems]
     content = (case / folder.MANIFEST).read_bytes() if case.exists() else None
     if content is None or not hashes.is_sealed(content):
         state = "is missing" if content is None else "has changed"
@@ -54,11 +55,16 @@ def check_case(case: CaseFolder, watcher: Watcher) -> Verification:
     listed = {*known, *cited, *cited.values()}
     added = "was added, or was left by a run that did not finish."
     problems += [f"{name} {added}" for name in _others(case, folder.RESULT_FOLDERS, listed)]
-    # Those stay for days, or for ever, so that a run can resume.
-    spare = _others(case, (*folder.WORK_FOLDERS, *folder.LASTING_FOLDERS), listed)
+    if not journal_problems:
+        orphans = _others(case, ["cited"], listed)
+        problems += [f"{name} was added, or its entry has left the journal." for name in orphans]
+    # These may rightly stay for days, so that a run can resume.
+    spare = _others(case, (*folder.WORK_FOLDERS, "models"), listed)
     source_problems, notes, count = _check_sources(case, manifest, watcher)
     notes += [f"{name} {added}" for name in spare]
-    return Verification("case", len(listed) + count, problems + source_problems, notes)
+    problems += source_problems
+    head = f"{entries[-1].number} {entries[-1].hash}" if entries else ""
+    return Verification("case", len(listed) + count, problems, notes, journal_head=head)
 
 
 def check_own_files(
@@ -83,7 +89,10 @@ def check_own_files(
 
 def _check_journal(case: CaseFolder) -> tuple[list[str], list[Entry]]:
     path = case / folder.JOURNAL
-    content = path.read_bytes() if path.exists() else b""
+    if not path.exists():
+        has_had_one = (case / folder.JOURNAL_LOCK).exists() or case.journal_mark().get("bytes")
+        return [f"{folder.JOURNAL} is missing."] if has_had_one else [], []
+    content = path.read_bytes()
     try:
         entries = read_journal(case)
     except CaseError as error:
@@ -91,8 +100,7 @@ def _check_journal(case: CaseFolder) -> tuple[list[str], list[Entry]]:
     if content != "".join(f"{json.dumps(asdict(entry))}\n" for entry in entries).encode():
         return [f"{folder.JOURNAL} has changed, or its last line was cut short."], entries
     if (mark := case.journal_mark()) and not hashes.reaches(content, mark):
-        state = "has lost entries, or was written anew" if path.exists() else "is missing"
-        return [f"{folder.JOURNAL} {state}."], entries
+        return [f"{folder.JOURNAL} has lost entries, or was written anew."], entries
     return [], entries
 
 

@@ -17,6 +17,8 @@ class Verification:
     """Of a package's zip."""
     sums_sha256: str = ""
     """Of a package's list of hashes."""
+    journal_head: str = ""
+    """The number and hash of a case's last entry, to keep elsewhere."""
 
     @property
     def ok(self) -> bool:

@@ -18,6 +18,12 @@ GAP_CAUSES = {
     "file join": "One file ends and the next starts. Start times are only good to a second, so "
     "nothing need be missing.",
 }
+START_SOURCES = {
+    "user": "as the user gave it",
+    "path": "read from the file's name and folder",
+    "sidecar": "read from the recorder's file beside it",
+    "metadata": "read from the file's own header",
+}
 
 
 def report(
@@ -29,6 +35,7 @@ def report(
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
+    environment.globals.update(causes=GAP_CAUSES, start_sources=START_SOURCES)
     environment.filters.update(
         time=_time,
         duration=spell_duration,
@@ -37,7 +44,7 @@ def report(
     template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
     numbers = {source["path"]: number for number, source in enumerate(facts["sources"], 1)}
     return environment.from_string(template).render(
-        facts, entries=entries, pictures=pictures, hashes=hashes, causes=GAP_CAUSES, numbers=numbers
+        facts, entries=entries, pictures=pictures, hashes=hashes, numbers=numbers
     )
 
 
