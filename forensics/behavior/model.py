@@ -1,6 +1,6 @@
 """What every behaviour method offers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, Self
 
 from numpy.typing import NDArray
@@ -17,12 +17,16 @@ class Model(Protocol):
 
     @classmethod
     def train(
-        cls, trajectories: Trajectories, recorded_s_by_hour: Doubles, settings: BehaviorSettings
+        cls,
+        trajectories: Trajectories,
+        recorded_s_by_hour: Doubles,
+        settings: BehaviorSettings,
+        marked_normal: Sequence[str] = (),
     ) -> Self:
         """Learn from one track or more, some of which may be odd.
 
         `recorded_s_by_hour` is (24,): the seconds of footage in each local hour of the day, all
-        zero where that is unknown.
+        zero where that is unknown. `marked_normal` has the ids of those that reviewers vouch for.
         """
 
     def judge(self, trajectories: Trajectories) -> Verdicts:

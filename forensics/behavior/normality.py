@@ -44,6 +44,8 @@ class Normality:
     """(routes, 2 * STATIONS)"""
     route_rare: Bools
     """(routes,)"""
+    route_least_scores: Doubles
+    """(routes + 1,)"""
     route_tracks: Integers
     """(routes + 1,) how many training tracks followed no route, route 1, and so on."""
     route_back: Doubles
@@ -102,6 +104,7 @@ def learn_normality(
         member_routes=route[members],
         route_paths=routing.paths,
         route_rare=routing.rare,
+        route_least_scores=np.append(0.0, routing.least_scores),
         route_tracks=np.bincount(route),
         route_back=_route_back(tracks[members], route[members], route.max()),
         hours=learn_hours(trajectories.hours, recorded_s_by_hour),

@@ -4,6 +4,7 @@ Alvar's thesis calls a track normal if it could join a dominant set. That test r
 tracks and cannot rank or explain, so we measure how a track differs from the members nearest to it.
 """
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
 from itertools import chain
 from typing import Any, Self
@@ -21,12 +22,13 @@ from forensics.behavior.calibration import (
     surprises,
 )
 from forensics.behavior.dominant_sets import sample
-from forensics.behavior.findings import CODES, WORTH_A_WORD, find
+from forensics.behavior.findings import CODES, WORTH_A_WORD, Finding, find
 from forensics.behavior.model import Arrays
 from forensics.behavior.normality import Normality, batches, learn_normality
-from forensics.behavior.outlines import Outlines
+from forensics.behavior.outlines import STATIONS, Outlines
 from forensics.behavior.scale import Scale
 from forensics.behavior.selection import halves, select
+from forensics.behavior.vouching import MOST_VOUCHED, Vouched, spots
 from forensics.behavior.wording import explain, thin_history
 from forensics.records import Doubles
 from forensics.records.behavior import ModelSummary, Route, Trajectories, Verdicts
@@ -44,13 +46,18 @@ class RouteModel:
     """Scores a track's path, speed, waits, turns, size and hour against the normal ones."""
 
     normality: Normality
+    vouched: Vouched
     levels: Doubles
     alarm_strength: float
     false_alarm_rate: float
 
     @classmethod
     def train(
-        cls, trajectories: Trajectories, recorded_s_by_hour: Doubles, settings: BehaviorSettings
+        cls,
+        trajectories: Trajectories,
+        recorded_s_by_hour: Doubles,
+        settings: BehaviorSettings,
+        marked_normal: Sequence[str] = (),
     ) -> Self:
         rate = settings.false_alarm_rate
         normality, ordinary = learn_normality(trajectories, recorded_s_by_hour, rate)
@@ -65,7 +72,13 @@ class RouteModel:
             learn_threshold(strength(surprises(measured, levels)), rate, rare_share)
             for measured in (cues, *(normality.compare(half).cues for half in halves(whole)))
         )
-        return cls(normality, levels, alarm_strength, rate)
+        rows = np.flatnonzero(np.isin(trajectories.track_ids, marked_normal))
+        marked = select(trajectories, rows[sample(len(rows), MOST_VOUCHED)])
+        compared = normality.compare(marked)
+        vouched = Vouched(
+            compared.tracks, surprises(compared.cues, levels), spots(compared), marked.hours
+        )
+        return cls(normality, vouched, levels, alarm_strength, rate)
 
     def judge(self, trajectories: Trajectories) -> Verdicts:
         parts = [self._judge_batch(batch) for batch in batches(trajectories)]
@@ -96,6 +109,9 @@ class RouteModel:
         arrays = dict(vars(self.normality))
         arrays["scale"] = np.array(astuple(self.normality.scale))
         arrays |= {f"members.{name}": array for name, array in vars(arrays.pop("members")).items()}
+        vouched = dict(vars(self.vouched))
+        vouched |= vars(vouched.pop("outlines"))
+        arrays |= {f"vouched.{name}": array for name, array in vouched.items()}
         alarm = np.array([self.alarm_strength, self.false_alarm_rate])
         return arrays | {"levels": self.levels, "alarm": alarm}
 
@@ -106,7 +122,11 @@ class RouteModel:
             Outlines(*(arrays[f"members.{field.name}"] for field in fields(Outlines))),
             *(arrays[field.name] for field in fields(Normality)[2:]),
         )
-        return cls(normality, arrays["levels"], *arrays["alarm"].tolist())
+        vouched = Vouched(
+            Outlines(*(arrays[f"vouched.{field.name}"] for field in fields(Outlines))),
+            *(arrays[f"vouched.{field.name}"] for field in fields(Vouched)[1:]),
+        )
+        return cls(normality, vouched, arrays["levels"], *arrays["alarm"].tolist())
 
     @property
     def _tracks(self) -> int:
@@ -121,7 +141,10 @@ class RouteModel:
     def _judge_batch(self, trajectories: Trajectories) -> Verdicts:
         normality, count = self.normality, len(trajectories)
         compared = normality.compare(trajectories)
-        levels = surprises(compared.cues, self.levels) / self.alarm_strength
+        excused = self.vouched.excused(compared, trajectories.hours)
+        levels = (
+            np.maximum(surprises(compared.cues, self.levels) - excused, 0) / self.alarm_strength
+        )
         route = normality.routes_of(compared)
         on_rare = normality.is_rare(route)
         # Rare routes have their own part of the false-alarm rate, so a noisy camera's raised
@@ -133,6 +156,13 @@ class RouteModel:
         flagged = score > THRESHOLD
         least = WORTH_A_WORD * lowest / self.alarm_strength
         found = find(normality, compared, levels, route, np.flatnonzero(score >= least), least)
+        least_score = normality.route_least_scores[route] * ~excused[PATH].any(axis=0)
+        for row in np.flatnonzero(least_score > score).tolist():
+            followers = int(normality.route_tracks[route[row]])
+            found[row] = [
+                Finding("rare_route", least_score[row], STATIONS // 2, followers, self._tracks)
+            ]
+        score = np.maximum(score, least_score)
 
         stations = np.array([compared.cues[name].station for name in PRIORS])
         station = stations[levels.argmax(axis=0), np.arange(count)]

@@ -23,6 +23,8 @@ RARE_SHARE = 1.1
 """A route is rare up to this multiple of the false-alarm rate..."""
 RARE_TOTAL = 1.5
 """...as long as the rare routes together stay within this multiple."""
+SCARCE_SHARE = 0.05
+SCARCEST_SCORE = 0.95
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Routing:
     """(n,) from 0, busiest first; -1 for a track on none."""
     rare: Bools
     """(routes,)"""
+    least_scores: Doubles
+    """(routes,) under the alarm level, and above 0 only for a scarce route."""
     paths: Floats
     """(routes, 2 * STATIONS) the vector of each route's most central track."""
 
@@ -59,7 +63,29 @@ def find_routes(tracks: Outlines, false_alarm_rate: float) -> Routing:
     route = largest_first(route)
     rare = np.zeros(route.max() + 1, np.bool_)
     rare[route[on_rare]] = True
-    return Routing(route, rare, vectors[_central(vectors, route)])
+    central = _central(vectors, route)
+    least_scores = _least_scores(tracks, route, central, false_alarm_rate)
+    return Routing(route, rare, least_scores, vectors[central])
+
+
+def _least_scores(
+    tracks: Outlines, route: Integers, central: Integers, false_alarm_rate: float
+) -> Doubles:
+    """A remote route that is too busy to be flagged must not sink among the everyday tracks.
+
+    Otherwise an intruder would be lost from sight by coming a fourth time.
+    """
+    shares = np.bincount(route[route >= 0]) / len(route)
+    scarce = shares < SCARCE_SHARE
+    if scarce.all():
+        return np.zeros(len(shares))
+    _, remoteness = _follows(tracks, central, np.append(~scarce, False)[route])
+    apart = scarce * np.clip((remoteness - ON_ROUTE) / (2 * ON_ROUTE), 0, 1)
+    # Where such routes abound, being on one says little.
+    crowding = max(1.0, float(apart @ shares) / SCARCE_SHARE)
+    return np.asarray(
+        SCARCEST_SCORE * apart * np.minimum(1, (false_alarm_rate / shares) ** 0.5) / crowding
+    )
 
 
 def _central(vectors: Floats, route: Integers) -> Integers:

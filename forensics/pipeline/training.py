@@ -88,7 +88,7 @@ def train_camera(task: TrainingTask) -> ModelVersion | None:
         own, points = _read(task, tables, _thinned(tracks, chosen, is_normal))
         trajectories = as_trajectories(own, points, version)
         recorded_s = _recorded_s_by_hour(task, version, view, whole=not (chosen & wanted).any())
-        model = METHODS[settings.method].train(trajectories, recorded_s, settings)
+        model = METHODS[settings.method].train(trajectories, recorded_s, settings, task.normal)
         arrays |= {f"{view}/{name}": array for name, array in model.to_arrays().items()}
         summaries.append(model.summary())
     name = file_name(

@@ -73,11 +73,10 @@ def test_incident_periods_and_confirmed_anomalies_are_left_out(case, tmp_path):
 
 
 def test_tracks_marked_normal_are_learnt(case, tmp_path):
-    add(case, tmp_path, 0, east=(EAST, 150), west=(WEST, 150), odd=(SOUTH, 4))
+    add(case, tmp_path, 0, east=(EAST, 150), west=(WEST, 150), odd=(SOUTH, 3))
     flagged = "SELECT count(*) FROM tracks WHERE source_id LIKE 'odd%' AND is_anomaly"
-    assert column(case, flagged) == [4]
-    for track_id in odd_ids(case)[:3]:
-        case.review(track_id, "normal", "the cleaner")
+    assert column(case, flagged) == [3]
+    case.review(odd_ids(case)[0], "normal", "the cleaner")
     case.train()
     assert column(case, flagged) == [0]
 
