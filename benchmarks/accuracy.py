@@ -31,7 +31,7 @@ ENDS_WITHIN_S = 1.5
 VISITS = """
     SELECT camera, min(epoch(time)) % 3600 AS start_s, max(epoch(time)) % 3600 AS end_s,
            sign(arg_max(x, time) - arg_min(x, time)) AS direction
-    FROM points JOIN (SELECT track_id, camera FROM tracks) USING (track_id)
+    FROM (SELECT track_id, time, x FROM points) JOIN tracks USING (track_id)
     GROUP BY track_id, camera
 """
 Row = dict[str, Any]
