@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from forensics.errors import UsageError
-from forensics.search.views import Database, Snapshot, fetch, literal, rows_of
+from forensics.search.views import Database, Snapshot, fetch, holding, literal, rows_of
 from forensics.store import schemas
 
 SKETCH_STEPS, MOST_SKETCH_POINTS = 40, 200
@@ -115,9 +115,4 @@ def _holding(snapshot: Snapshot, track_ids: Sequence[str], views: Sequence[str])
     query = f"SELECT camera, start_us FROM stored_scored WHERE {_among(track_ids)}"
     with snapshot.connect(only=["stored_scored"]) as database:
         starts = database.execute(query).fetchall()
-    return snapshot.connect(
-        lambda camera, part: any(
-            camera == name and part.start_us <= start_us <= part.end_us for name, start_us in starts
-        ),
-        views,
-    )
+    return snapshot.connect(holding(starts), views)

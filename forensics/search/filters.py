@@ -8,10 +8,11 @@ import pyarrow as pa
 from forensics.search.coverage import Coverage
 from forensics.search.criteria import Filter
 from forensics.search.selection import START_US, Selection, select, sql_list
-from forensics.search.views import Snapshot, fetch, tracks_from
+from forensics.search.views import Snapshot, Wants, fetch, holding
 
 LEADS = 100
 """Every track is like the example to some degree, so only the likest are given."""
+SHORT_PAGE = 500
 _DESCRIBED = {
     *("kind", "color", "upper_color", "lower_color", "like"),
     *("min_speed", "max_speed", "min_size", "max_size"),
@@ -36,26 +37,30 @@ def search(snapshot: Snapshot, wanted: Filter) -> Found:
     wanted, is_for_leads = selection.wanted, selection.example is not None
     first = "" if wanted.by_time else "likeness DESC, " if is_for_leads else "score DESC, "
     pool = "matching"
-    with selection.connect("stored_recordings") as database:
+    with selection.connect() as database:
         if is_for_leads:
             pool = "leads"
             database.execute(
                 f"""CREATE TABLE leads AS SELECT track_id, likeness, camera, is_dated, start_us
                 FROM matching ORDER BY likeness DESC, track_id LIMIT {LEADS}"""
             )
-        # The page is picked on a few columns, and only then are its whole rows read.
-        database.execute(
-            f"""CREATE TABLE page AS SELECT track_id, likeness, start_us FROM {pool}
-            ORDER BY {first}{START_US}, track_id LIMIT ? OFFSET ?""",
-            [wanted.limit, wanted.skip],
-        )
-        [(total,)] = database.execute("SELECT count(*) FROM page").fetchall()
+        query = f"""
+            SELECT track_id, likeness, camera, start_us FROM {pool}
+            ORDER BY {first}{START_US}, track_id LIMIT ? OFFSET ?
+        """
+        page = fetch(database, query, wanted.limit, wanted.skip)
+        total = len(page)
         if total == wanted.limit or wanted.skip:
             [(total,)] = database.execute(f"SELECT count(*) FROM {pool}").fetchall()
-        own = "(FROM stored_scored SEMI JOIN page USING (start_us, track_id))"
+    # The page was picked on a few columns. Whole rows are read only from the parts that hold it.
+    wants: Wants = selection.wants
+    if len(page) <= SHORT_PAGE:
+        wants = holding([(row["camera"], row["start_us"]) for row in page.to_pylist()])
+    with snapshot.connect(wants, ["tracks", "stored_recordings"]) as database:
+        database.register("page", page)
         query = f"""
             SELECT t.*, path, verdict {", likeness" * is_for_leads}
-            FROM ({tracks_from(own)}) t JOIN page USING (track_id)
+            FROM tracks t JOIN (SELECT track_id, likeness FROM page) USING (track_id)
             LEFT JOIN {_SOURCES} USING (recording_id)
             LEFT JOIN (SELECT unnest(?::VARCHAR[]) AS track_id, unnest(?::VARCHAR[]) AS verdict)
                 USING (track_id)

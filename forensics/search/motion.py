@@ -87,7 +87,9 @@ class Motion:
 
 def numbers(column: pa.ChunkedArray) -> NDArray[Any]:
     """With NaN for null. `to_numpy` would do for all, but it imports pandas."""
-    if column.null_count or not len(column):
+    if column.null_count == len(column):
+        return np.full(len(column), np.nan, np.float32)
+    if column.null_count:
         return np.asarray(column.to_numpy())
     return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from forensics.errors import CaseError, UsageError
 from forensics.search.results import BATCH_ROWS, ResultFormat, distinct, write_results
-from forensics.search.views import Database, Snapshot, fetch, first_line
+from forensics.search.views import Database, Snapshot, fetch, first_line, literal
 
 # `query` takes one SELECT and nothing else. Checking the statement's type would not do: a COPY
 # inside a WITH has type SELECT, and could overwrite the case's files.
@@ -44,7 +44,10 @@ def run_sql(snapshot: Snapshot, query: str) -> pa.Table:
 def stream_sql(snapshot: Snapshot, query: str, format_name: ResultFormat, out: BinaryIO) -> None:
     try:
         with guarded(snapshot) as database:
-            rows = database.execute(ONLY_SELECT, [query]).to_arrow_reader(BATCH_ROWS)
+            # With a parameter, DuckDB would work out every row before it gave the first.
+            rows = database.sql(ONLY_SELECT.replace("?", literal(query))).to_arrow_reader(
+                BATCH_ROWS
+            )
             write_results(rows, format_name, out)
     except duckdb.IOException as error:
         raise CaseError(f"A file of the case cannot be read. {first_line(error)}") from None

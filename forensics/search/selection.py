@@ -46,10 +46,10 @@ class Selection:
         is_near = part.end_us >= since_us and part.start_us <= until_us
         return camera in self.cameras and (is_near or bool(self.snapshot.corrections_of(camera)))
 
-    def connect(self, *views: str) -> Database:
+    def connect(self) -> Database:
         """With the view `matching`: the wanted rows of `stored_scored`, each with a `likeness`."""
         extra = ["stored_events"] if self.wanted.chosen("event") else []
-        database = self.snapshot.connect(self.wants, ["stored_scored", *extra, *views])
+        database = self.snapshot.connect(self.wants, ["stored_scored", *extra])
         source = "SELECT *, NULL::FLOAT AS likeness FROM stored_scored"
         if self._measured is not None:
             database.register("measured", self._measured)
@@ -67,19 +67,10 @@ class Selection:
         found += [] if self.until_us is None else [f"{START_US} <= {self.until_us:d}"]
         if self.hours:
             query = f"SELECT DISTINCT {START_US} // {DAY_US} FROM {view} WHERE is_dated"
-            # Each day lists the spans that a row which starts on it could meet first. That is an
-            # ordinary join, where turning a million times into local ones would take seconds.
-            rows = ["(NULL::BIGINT, 0::BIGINT, 0::BIGINT)"]
-            for (day,) in database.execute(query).fetchall():
-                spans = self.hours.spans_us(day * DAY_US, (day + 1) * DAY_US)
-                rows += [f"({day}, {a}, {b})" for a, b in spans if b > day * DAY_US][:3]
-            found.append(
-                f"""is_dated AND EXISTS (
-                    FROM (VALUES {", ".join(rows)}) hours(day, from_us, to_us)
-                    WHERE day = {START_US} // {DAY_US}
-                        AND {START_US} < to_us AND {END_US} >= from_us
-                )"""
-            )
+            days_us = [day * DAY_US for (day,) in database.execute(query).fetchall()]
+            spans = {span for us in days_us for span in self.hours.spans_us(us, us + DAY_US)}
+            opening = _next_opening(sorted(spans, key=lambda span: span[::-1]))
+            found.append(f"is_dated AND {END_US} >= {opening}")
         return found
 
     def _conditions(self, database: Database) -> list[str]:
@@ -186,6 +177,20 @@ def save_search(
 
 def sql_list(words: list[str]) -> str:
     return f"({', '.join(map(literal, words))})"
+
+
+def _next_opening(spans_us: list[tuple[int, int]]) -> str:
+    """SQL for the start of the first span that ends after a row begins. Spans are by their ends.
+
+    It is a binary search, where turning a million times into local ones would take seconds.
+    """
+    if len(spans_us) < 2:
+        return f"{spans_us[0][0] if spans_us else FOREVER_US:d}"
+    early, late = spans_us[: len(spans_us) // 2], spans_us[len(spans_us) // 2 :]
+    return (
+        f"CASE WHEN {START_US} < {early[-1][1]:d} THEN {_next_opening(early)} "
+        f"ELSE {_next_opening(late)} END"
+    )
 
 
 def _arrow(values: np.ndarray) -> pa.Array:

@@ -285,9 +285,11 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-def tracks_from(source: str) -> str:
-    """The query of the `tracks` view, on some rows of `stored_scored`."""
-    return _named_views()["tracks"].replace("FROM stored_scored", f"FROM {source}")
+def holding(starts: Collection[tuple[str, int]]) -> Wants:
+    """The parts in which tracks of these cameras and recorded starts can lie."""
+    return lambda camera, part: any(
+        camera == name and part.start_us <= start_us <= part.end_us for name, start_us in starts
+    )
 
 
 @cache
