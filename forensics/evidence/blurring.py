@@ -19,7 +19,7 @@ MOST_CELLS = 40
 """Along the picture's longer side."""
 MOST_CELLS_A_BODY = 10
 """A head is an eighth of a body, so that of the tallest passer-by is about one cell."""
-SUBJECT_MARGIN, OTHERS_MARGIN = 0.06, 0.1
+SUBJECT_MARGIN, OTHERS_MARGIN = 0.12, 0.15
 LINGER_US = SECOND_US
 """Others are in view a little before their tracks begin, and after they end."""
 

@@ -1,6 +1,7 @@
 """Cut footage, whatever its codec, into H.264 that a browser plays, with tracks drawn on it."""
 
 import io
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from forensics.case_settings import check_range
 from forensics.errors import FootageError, UsageError
 from forensics.evidence.drawing import DrawnTrack, tracks_between, with_caption
 from forensics.evidence.encoding import encode
-from forensics.evidence.playback import Size, pictures, pictures_at, viewing_size
+from forensics.evidence.playback import SHORTEST_STEP_US, Size, pictures, pictures_at, viewing_size
 from forensics.evidence.sources import Excerpt, Source, excerpts_between, is_there
 from forensics.evidence.time_labels import frame_label
 from forensics.records import Bytes
@@ -21,12 +22,14 @@ from forensics.search.views import Snapshot
 from forensics.times import SECOND_US, When, instant, span_us, to_us, zone_named
 
 LEAD_US = 3 * SECOND_US // 2
-LONGEST_CLIP_US = 90 * SECOND_US
 LONGEST_MOMENT_S = 120
-DECODED_PIXELS = 400 * 1920 * 1080
-"""What a quick clip may decode at the full rate: 16 s of 1080p at 25 frames a second."""
+AFFORDABLE_PIXELS = 320 * 1920 * 1080
+"""The work of a quick clip, as pixels decoded: a little over a second for one core."""
+SHOWING_COST = 5
+"""Drawing and encoding a pixel takes about as long as decoding this many."""
+SMALL_PIXELS = 640 * 360
 SHORTEST_FULL_RATE_US = 4 * SECOND_US
-SKIMMED_PIXELS = 20 * 1920 * 1080
+SKIMMED_PIXELS = 14 * 1920 * 1080
 MOST_SKIMMED = 40
 SKIMMED_STEP_US = SECOND_US // 3
 
@@ -34,8 +37,8 @@ SKIMMED_STEP_US = SECOND_US // 3
 def track_clip(snapshot: Snapshot, track_id: str, whole: bool = False) -> bytes:
     """An MP4 of one visit.
 
-    Unless `whole`, a visit that would be slow to decode is played at the full rate only round its
-    oddest moment. The rest is skimmed by its keyframes, and the caption says so.
+    Unless `whole`, a visit that would be slow to cut is shown smaller, and if need be at the full
+    rate only round its oddest moment. The rest is skimmed by its keyframes, and says so.
     """
     details = track_details(snapshot, track_id)
     if not details.recordings:
@@ -46,10 +49,12 @@ def track_clip(snapshot: Snapshot, track_id: str, whole: bool = False) -> bytes:
     first_us, last_us = int(track.times_us[0]) - LEAD_US, int(track.times_us[-1]) + LEAD_US
     oddest_us = first_us + LEAD_US + to_us(details.row["oddest_time"])
     oddest_us -= to_us(details.row["start_time"])
-    length_us = last_us - first_us if whole else _affordable_us(sources[0])
+    size, length_us = viewing_size(rows[0]), last_us - first_us
+    if not whole and length_us > _affordable_us(sources[0], size):
+        size = viewing_size(rows[0], SMALL_PIXELS)
+        length_us = _affordable_us(sources[0], size)
     from_us = max(first_us, min(oddest_us - length_us // 2, last_us - length_us))
     until_us = min(last_us, from_us + length_us)
-    size = viewing_size(rows[0])
     skimmed_us = _skimmed_us(sources, range(first_us, last_us), range(from_us, until_us))
 
     def skim(span_us: range) -> Iterator[Bytes]:
@@ -76,8 +81,13 @@ def moment_clip(snapshot: Snapshot, camera: str, at: When, seconds: float) -> by
     """An MP4 of a camera from a true time on, with its tracks drawn. None without footage."""
     [camera] = snapshot.chosen_cameras(camera)
     from_us, until_us = moment_us(snapshot, at, seconds)
-    excerpts = one_timeline(excerpts_between(snapshot, camera, from_us, until_us))
-    if not excerpts:
+    excerpts = excerpts_between(snapshot, camera, from_us, until_us)
+    if sum(not excerpt.source.row["is_dated"] for excerpt in excerpts) > 1:
+        raise UsageError(
+            f"{camera} has several undated files, so a time does not say which is meant. Give "
+            "their starts to `forensics analyze` with --list."
+        )
+    if not (excerpts := one_timeline(excerpts)):
         return None
     tracks = tracks_between(snapshot, camera, excerpts)
     return mp4(drawn(snapshot, excerpts, tracks, viewing_size(excerpts[0].source.row))) or None
@@ -112,6 +122,8 @@ def one_timeline(excerpts: Sequence[Excerpt]) -> list[Excerpt]:
     """The excerpts that can still be played, less what an earlier one shows too."""
     kept: list[Excerpt] = []
     for excerpt in excerpts:
+        if kept and not excerpt.source.row["is_dated"]:  # all undated files start at zero
+            continue
         from_us = max(excerpt.from_us, kept[-1].to_us) if kept else excerpt.from_us
         if from_us < excerpt.to_us and is_there(excerpt.source.row):
             kept.append(replace(excerpt, from_us=from_us))
@@ -156,10 +168,11 @@ def mp4(timed_pictures: Iterable[tuple[int, Bytes]], title: str = "") -> bytes:
     return out.getvalue() if encode(timed_pictures, out, title=title) else b""
 
 
-def _affordable_us(source: Source) -> int:
-    pixels = source.row["width"] * source.row["height"] * len(source.index.times_us)
-    affordable_us = source.recording.duration_us * DECODED_PIXELS // pixels
-    return int(min(LONGEST_CLIP_US, max(SHORTEST_FULL_RATE_US, affordable_us)))
+def _affordable_us(source: Source, size: Size) -> int:
+    step_us = source.recording.duration_us / len(source.index.times_us)
+    frame_pixels = source.row["width"] * source.row["height"]
+    frame_pixels += SHOWING_COST * math.prod(size) / math.ceil(SHORTEST_STEP_US / step_us)
+    return max(SHORTEST_FULL_RATE_US, round(step_us * AFFORDABLE_PIXELS / frame_pixels))
 
 
 def _skimmed_us(sources: Sequence[Source], visit_us: range, played_us: range) -> list[list[int]]:

@@ -22,6 +22,8 @@ YELLOW, WHITE = (0, 215, 255), (255, 255, 255)
 COLORS = (YELLOW, (255, 200, 0), (90, 240, 90), (255, 110, 255), (60, 140, 255), WHITE)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 MOST_PATH_CORNERS = 300
+BOX_MARGIN = 0.1
+"""So that the line does not run through a face."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class DrawnTrack:
                 cv2.polylines(picture, [corners], False, self.color, thickness, cv2.LINE_AA)
         if not self.times_us[0] <= time_us <= self.times_us[-1]:
             return
-        box, is_seen = self.box(time_us, scale), self.is_seen(time_us)
+        box, is_seen = self.box(time_us, scale, BOX_MARGIN), self.is_seen(time_us)
         cv2.rectangle(picture, box[:2], box[2:], self.color, weight + 1 if is_seen else 1)
         draw_label(picture, self.label if is_seen else f"{self.label} hidden", box, self.color)
 

@@ -91,11 +91,11 @@ class Exhibit:
 
     def _original(self, number: int, excerpt: Excerpt, found: list[SourcePacket]) -> Facts:
         source, root = excerpt.source, self._terms.root
-        name = f"{self._folder}/original-{number}.mkv"
-        is_cut = not self._terms.whole_files and copy_packets(excerpt, found, root / name)
-        if not is_cut:
-            name = self._whole(source)
-        rows = [
+        stem = root / self._folder / f"original-{number}"
+        copy = None if self._terms.whole_files else copy_packets(excerpt, found, stem)
+        name = f"{self._folder}/{copy.name}" if copy else self._whole(source)
+        is_cut = copy is not None
+        rows: list[Facts] = [
             {"packet": packet.number, "copy_s": (ms / 1000 if is_cut else None)}
             | {"media_s": packet.media_us / SECOND_US}
             | self._times(source, source.recording.start_us + packet.media_us)

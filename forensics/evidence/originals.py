@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,11 +12,13 @@ import numpy as np
 from av.video import VideoStream
 
 from forensics.errors import FootageError
+from forensics.evidence.encoding import MILLISECOND
 from forensics.evidence.sources import Excerpt
 from forensics.footage.container import open_video, packets
 from forensics.footage.decoding import Decoder
 
-MILLISECOND = Fraction(1, 1000)
+CONTAINERS = {".mkv": "matroska", ".wmv": "asf"}
+"""Matroska holds nearly any codec, and ASF the older Windows ones. Both count milliseconds."""
 
 
 @dataclass(frozen=True)
@@ -58,27 +60,27 @@ def survey_packets(excerpt: Excerpt) -> list[SourcePacket]:
 
 
 def copy_times_ms(found: list[SourcePacket]) -> list[int]:
-    """When the copy shows each packet. Matroska counts milliseconds."""
+    """When the copy shows each packet."""
     first_us = min(each.media_us for each in found)
     return [round((each.media_us - first_us) / 1000) for each in found]
 
 
-def copy_packets(excerpt: Excerpt, found: list[SourcePacket], out: Path) -> bool:
-    """Write them as Matroska, which holds nearly any codec, timed as the case has timed them.
+def copy_packets(excerpt: Excerpt, found: list[SourcePacket], stem: Path) -> Path | None:
+    """Write them to a file whose name begins with `stem`, timed as the case has timed them.
 
-    Returns whether the copy, decoded, gave every sound picture of the source bit for bit and at its
-    time. If not, no file is left.
+    It is kept only if, decoded, it gives each sound picture of the source bit for bit and on time.
     """
     shown_ms = copy_times_ms(found)
-    try:
-        _remux(excerpt, shown_ms, out)
-        wanted = {(ms, p.picture_sha256) for ms, p in zip(shown_ms, found, strict=True)}
-        if {pair for pair in wanted if pair[1]} <= set(_decoded(out)):
-            return True
-    except (av.FFmpegError, ValueError, FootageError):
-        pass
-    out.unlink(missing_ok=True)
-    return False
+    pairs = zip(shown_ms, (packet.picture_sha256 for packet in found), strict=True)
+    wanted = {pair for pair in pairs if pair[1]}
+    for suffix in CONTAINERS:
+        out = stem.with_name(stem.name + suffix)
+        with suppress(av.FFmpegError, ValueError, FootageError):
+            _remux(excerpt, shown_ms, out)
+            if wanted <= set(_decoded(out)):
+                return out
+        out.unlink(missing_ok=True)
+    return None
 
 
 def _remux(excerpt: Excerpt, shown_ms: list[int], out: Path) -> None:
@@ -86,7 +88,9 @@ def _remux(excerpt: Excerpt, shown_ms: list[int], out: Path) -> None:
     step_ms = int(np.median(np.diff(sorted(shown_ms)))) if len(shown_ms) > 1 else 0
     with (
         _Reader(excerpt.source.recording, excerpt.source.index) as reader,
-        av.open(str(out.absolute()), "w", "matroska", options={"fflags": "bitexact"}) as copy,
+        av.open(
+            str(out.absolute()), "w", CONTAINERS[out.suffix], options={"fflags": "bitexact"}
+        ) as copy,
     ):
         source, template = reader.read(reader.group(*excerpt.media_us)[0])
         stream = copy.add_stream_from_template(template, opaque=True)

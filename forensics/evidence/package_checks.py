@@ -8,8 +8,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from forensics.evidence import seals
 from forensics.evidence.findings import Verification, difference
@@ -68,7 +69,7 @@ def _check(names: Sequence[str], opener: Callable[[str], IO[bytes]]) -> Verifica
         if name not in names:
             return None
         with suppress(Exception), opener(name) as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
         return "unreadable"
 
     def content(name: str) -> bytes:

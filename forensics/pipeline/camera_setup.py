@@ -121,7 +121,7 @@ def _busy_moment(snapshot: Snapshot, rows: Sequence[RecordingRow], seconds: floa
         lambda name, part: name == rows[0]["camera"] and part.end_us >= latest[0]["start_us"]
     ) as database:
         found = database.execute(query, [[row["recording_id"] for row in latest]]).fetchall()
-        starts_us = np.array(found or [[latest[-1]["start_us"]]], np.int64)[:, 0]
+        starts_us = np.array(found or [(latest[-1]["start_us"],)], np.int64)[:, 0]
         counts = np.searchsorted(starts_us, starts_us + length_us) - np.arange(len(starts_us))
         query = "SELECT epoch_us(true_time(?, ?, ?::BIGINT))"
         chosen = [rows[0]["camera"], latest[-1]["is_dated"], int(starts_us[np.argmax(counts)])]

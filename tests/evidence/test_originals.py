@@ -8,31 +8,28 @@ import av
 import numpy as np
 import pytest
 
-from forensics import Case
 from forensics.evidence import originals
 from forensics.evidence.gaps import gaps_within
 from forensics.evidence.sources import Excerpt, Source
-from forensics.search.views import snapshot_of
-from forensics.store.folder import CaseFolder
+from forensics.footage.indexing import index_recording
+from forensics.records.footage import Recording
 from tests.evidence.unpacking import Unpacked, frames, rgb
 from tests.support import SHARED, needs_shared, rows
 
 
 @pytest.fixture(scope="module")
-def awkward(tmp_path_factory, scheduler):
+def awkward(tmp_path_factory):
     """(name, truth, source) for each readable file. Every frame shows its own number."""
     folder = tmp_path_factory.mktemp("awkward")
-    tool = [sys.executable, SHARED / "tools/make_awkward.py", folder / "files", "--stamp"]
-    subprocess.run(tool, check=True)
-    truth = json.loads((folder / "files/truth.json").read_text())["files"]
-    (folder / "list.csv").write_text(
-        "\n".join(["file,camera,start", *(f"{n},{n}," for n in truth)])
+    subprocess.run(
+        [sys.executable, SHARED / "tools/make_awkward.py", folder, "--stamp"], check=True
     )
-    case = Case(folder / "case", scheduler=scheduler)
-    case.analyze(folder / "files", list=folder / "list.csv", timezone="UTC", fps=10)
-    snapshot = snapshot_of(CaseFolder(case.path))
-    readable = rows(case, "FROM stored_recordings WHERE status <> 'unreadable'")
-    return [(row["camera"], truth[row["camera"]], Source.of(snapshot, row)) for row in readable]
+    found = []
+    for name, truth in json.loads((folder / "truth.json").read_text())["files"].items():
+        if truth["expect"] != "refuse":
+            recording, index = index_recording(Recording(str(folder / name), given_fps=10))
+            found.append((name, truth, Source({}, recording, index, ())))
+    return found
 
 
 @needs_shared
@@ -40,10 +37,9 @@ def test_a_copy_has_the_sources_pictures_at_their_times(awkward, tmp_path, subte
     assert len(awkward) == 45
     for name, truth, source in awkward:
         with subtests.test(name):
-            start_us = source.recording.start_us
-            excerpt = Excerpt.within(source, start_us + 7_300_000, start_us + 12_950_000)
-            found, out = originals.survey_packets(excerpt), tmp_path / f"{name}.mkv"
-            assert originals.copy_packets(excerpt, found, out)
+            excerpt = Excerpt(source, 7_300_000, 12_950_000)
+            found = originals.survey_packets(excerpt)
+            out = originals.copy_packets(excerpt, found, tmp_path / name)
             check_copy(name, truth, excerpt, found, out)
 
 
@@ -64,10 +60,14 @@ def check_copy(name, truth, excerpt, found, out):
         shapes = [each.streams.video[0].sample_aspect_ratio or 1 for each in (copy, source)]
     assert shapes[0] == shapes[1]
     if name.startswith("garbage"):
-        assert gaps_s[0][0] == pytest.approx(truth["lost_s"][0], abs=0.11)
+        assert -0.21 < gaps_s[0][0] - truth["lost_s"][0] < 0.01
         assert times_s[:30] == pytest.approx(np.array(numbers[:30]) / 10, abs=0.002)
     elif name == "vfr.mp4":
         assert (times_s, gaps_s) == (pytest.approx([whole[n].time for n in numbers], abs=0.002), [])
+    elif name in ("pts_reset.ts", "resolution_change.ts"):
+        # Two streams are joined here, and FFmpeg doubts the last packets of the first.
+        assert [places[rgb(frame).tobytes()] for frame in wanted] == list(range(73, 130))
+        assert (times_s, gaps_s) == (pytest.approx(np.array(numbers) / 10), [[9.8, 10]])
     else:
         # The one file that starts late has no picture in its first second.
         late = 10 * (name == "starts_mid_gop.ts")

@@ -3,6 +3,7 @@ import subprocess
 import zipfile
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 from forensics import Case
@@ -92,15 +93,21 @@ def test_a_case_names_any_of_its_files_that_changed_or_is_missing(exported, tmp_
     assert {"cited", "models", "tracks", "windows"} < {p.relative_to(root).parts[0] for p in files}
     for path in files:
         name = path.relative_to(root).as_posix()
-        for _ in flipped(path, lambda size: [min(100, size // 2)]):
+        # A cited track is vouched for by its rows, not by the bytes that wrap them.
+        for _ in flipped(
+            path, lambda size, name=name: [size - 1 if "cited" in name else size // 2]
+        ):
             assert not verify(root).ok, name
             assert name in " ".join(verify(root).problems) or name == "work.sha256"
         if name != "work.sha256":
             path.rename(tmp_path / "aside")
             assert f"{name} is missing." in verify(root).problems
             (tmp_path / "aside").rename(path)
+    [cited] = root.glob("cited/*.points.parquet")
+    pq.write_table(pq.read_table(cited).slice(1), cited)
+    assert f"{cited.name} has changed" in verify(root).problems[0]
     (root / "tracks/extra.parquet").touch()
-    assert verify(root).problems[0].startswith("tracks/extra.parquet was added")
+    assert verify(root).problems[1].startswith("tracks/extra.parquet was added")
 
 
 def test_a_case_stays_whole_through_runs_but_not_through_changed_sources(

@@ -48,12 +48,17 @@ def test_undated_footage_says_so(case, footage, captions):
     case.analyze(film(footage / "clip.mp4", [Walk(2, 6)], 8), timezone="UTC")
     case.clip(*column(case, "SELECT track_id FROM tracks"))
     assert captions[-1][0] == "undated, 0:00:07 into the file"
+    case.analyze(film(footage / "other.mp4", [Walk(1, 3)], 4))
+    with pytest.raises(UsageError, match="several undated files"):
+        case.moment(*case.cameras(), "1970-01-01 00:00:01")
 
 
 def test_a_visit_that_is_slow_to_decode_is_skimmed_and_says_so(
     case, long_walk, captions, monkeypatch
 ):
-    monkeypatch.setattr(clips, "DECODED_PIXELS", 50 * WIDTH * HEIGHT)
+    monkeypatch.setattr(
+        clips, "AFFORDABLE_PIXELS", 50 * (WIDTH * HEIGHT + clips.SHOWING_COST * clips.SMALL_PIXELS)
+    )
     played = frames(case.clip(long_walk))
     remarks, times = [remark for _, remark in captions], [time for time, _ in captions]
     assert remarks.count("") == pytest.approx(50, abs=1) and "FAST FORWARD" in remarks
