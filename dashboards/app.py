@@ -1,5 +1,6 @@
 """The dashboard's entry point. `forensics dashboard` runs it, with the case as its argument."""
 
+import logging
 import sys
 from functools import partial
 from importlib import import_module
@@ -56,6 +57,9 @@ def main() -> None:
         st.error(plain(str(error)))
         if st.query_params:
             st.button("Start this page afresh", on_click=st.query_params.clear)
+    except Exception:
+        logging.getLogger("forensics").exception("A fault in forensics:")
+        st.error("This page met a fault in forensics. The dashboard's terminal shows where.")
 
 
 def _show(name: str, case: Case) -> None:

@@ -11,6 +11,8 @@ from forensics import Case
 from forensics.search.details import Sketch
 from forensics.search.named import Place
 
+NOTABLE_RISK = 0.2
+"""Smaller doubts are listed with the clip, but would put a badge on nearly every card."""
 _VERDICT_COLORS = {"confirmed": "blue", "normal": "green"}
 
 
@@ -43,7 +45,8 @@ def badges(track: Track, sketch: Sketch) -> Element:
     if color := _VERDICT_COLORS.get(track["verdict"]):
         marks.append((color, word(track["verdict"])))
     marks += [("blue", f"Lead, likeness {track['likeness']:.2f}")] if "likeness" in track else []
-    marks += [("amber", "Identity uncertain")] if sketch.doubts else []
+    is_doubted = any(doubt["risk"] >= NOTABLE_RISK for doubt in sketch.doubts)
+    marks += [("amber", "Identity uncertain")] if is_doubted else []
     marks += [("", looks(track))]
     return tag("span.badges", *(tag(f"span.badge.{color}", text) for color, text in marks))
 

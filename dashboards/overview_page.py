@@ -1,6 +1,6 @@
 """Each camera's picture, and a timeline of its activity, alarms and coverage."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -12,6 +12,7 @@ from strips import legend, strip, times
 from wording import Track, counted, is_dated, say_coverage, when, word
 
 from forensics import Case
+from forensics.search.criteria import EVENT_REACH_S
 from forensics.search.timeline import Strip, Timeline
 from forensics.search.views import rows_of
 from forensics.times import spell_duration, zone_named
@@ -63,6 +64,15 @@ def _asked(_case: Case, revision: str, span: dict[str, Any]) -> tuple[Timeline, 
     return _case.timeline(**span), rows_of(_case.events(**span, limit=MOST_EVENTS))
 
 
+def _around(event: Track) -> dict[str, Any]:
+    """The search for an event and the tracks that were in view about then."""
+    reach, zone = timedelta(seconds=EVENT_REACH_S), event["start_time"].tzinfo
+    ends = event["start_time"].astimezone(UTC) - reach, event["end_time"].astimezone(UTC) + reach
+    since, until = (str(end.astimezone(zone)) for end in ends)
+    asked = {"camera": event["camera"], "event": event["kind"], "by_time": True}
+    return asked | {"since": since if ends[0].timestamp() > 0 else None, "until": until}
+
+
 def _camera(
     case: Case,
     camera: str,
@@ -91,7 +101,7 @@ def _camera(
             "\N{BLACK DIAMOND}",
             title=f"{word(event['kind'])}, {when(event)}",
             style=f"left: {max(0, event['start_time'].timestamp() - first_s) / span_s:.2%}",
-            pick=everything | {"event": event["kind"], "by_time": True},
+            pick=_around(event),
         )
         for event in events
     ]
@@ -102,6 +112,6 @@ def _camera(
             "div",
             head,
             tag("div.marks", *marks),
-            strip(camera, edges, figures.tracks, figures.flagged, figures.examined, "in all"),
+            strip(camera, edges, figures.tracks, figures.flagged, figures.examined, "began"),
         ),
     )

@@ -37,7 +37,7 @@ def play_moment(case: Case, camera: str, at: datetime, seconds: float) -> None:
     if clip:
         play(clip)
     else:
-        st.info("It has no footage of that moment.")
+        st.info(plain(f"{camera} has no footage of that moment."))
 
 
 @st.dialog("Scene event", width="large")

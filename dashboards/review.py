@@ -148,19 +148,19 @@ def _verdict(case: Case, track_id: str) -> None:
 def _doubts(sketch: Sketch) -> None:
     if not sketch.doubts:
         return
+    doubts = sorted(sketch.doubts, key=lambda doubt: -doubt["risk"])
     st.warning("Identity is uncertain here. Watch these moments before you rely on this track.")
-    for number, doubt in enumerate(sketch.doubts[:MOST_DOUBTS]):
-        text = f"{moment(doubt['start_time'])}: may be the same as {doubt['other']}"
-        st.button(
-            plain(f"{text} ({doubt['probability']:.0%})"),
-            f"doubt{number}",
-            type="tertiary",
-            icon=":material/call_split:",
-            on_click=address.change,
-            kwargs={"open": doubt["other"], "at": None},
-        )
-    if more := len(sketch.doubts[MOST_DOUBTS:]):
-        st.caption(f"And {more} more, which the `doubts` view lists.")
+    for number, doubt in enumerate(doubts[:MOST_DOUBTS]):
+        at, risk, other = moment(doubt["start_time"]), f"{doubt['risk']:.0%}", doubt["other"]
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if other is None:
+                st.text(f"{at}: lost from view; {risk} that it goes on as someone else")
+                continue
+            st.text(f"{at}: {risk} that it is the same as")
+            shown = {"open": other, "at": None}
+            st.button(other, f"doubt{number}", on_click=address.change, kwargs=shown)
+    if more := len(doubts[MOST_DOUBTS:]):
+        st.caption(f"And {more} smaller doubts, which the `doubts` view lists.")
 
 
 def _normal_examples(case: Case, track: Track) -> None:

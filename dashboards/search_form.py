@@ -17,7 +17,7 @@ MOST_ROUTES = 40
 _PHRASES = {
     "since": "From {}",
     "until": "To {}",
-    "hours": "Between {}",
+    "hours": "Hours {}",
     "route": "Route {}",
     "min_score": "Score {} or more",
     "direction": "Going {}",

@@ -13,7 +13,10 @@ from forensics.records import Doubles, Integers
 from forensics.times import DAY_US, SECOND_US, to_datetime
 
 TALLEST = 68
-TICK_STEPS = (1, 2, 3, 4, 6, 12, 15, 20, 24, 30)
+ROUND_S = {
+    *(count * unit for count in (1, 2, 5, 10, 15, 30) for unit in (1, 60)),
+    *(hours * 3600 for hours in (1, 2, 3, 4, 6, 12)),
+}
 MOST_TICKS = 9
 
 
@@ -62,7 +65,7 @@ def legend(*entries: tuple[str, str]) -> Element:
 def _ticks(edges: Sequence[datetime]) -> Element:
     count = len(edges) - 1
     step_us = round((edges[1].timestamp() - edges[0].timestamp()) * SECOND_US)
-    fitting = [steps for steps in TICK_STEPS if count / steps <= MOST_TICKS]
+    fitting = [steps for steps in range(1, 31) if count / steps <= MOST_TICKS]
     # Ticks that fall on round times, or a whole number of days apart, are the easiest to read.
     every = next((n for n in fitting if _is_round(n * step_us)), fitting[0])
     local_us = (edges[0].hour * 3600 + edges[0].minute * 60 + edges[0].second) * SECOND_US
@@ -83,5 +86,5 @@ def _ticks(edges: Sequence[datetime]) -> Element:
 
 
 def _is_round(length_us: int) -> bool:
-    unit_s = next(unit for unit in (86400, 3600, 60, 1) if length_us >= unit * SECOND_US)
-    return length_us % (unit_s * SECOND_US) == 0 and (unit_s == 86400 or DAY_US % length_us == 0)
+    seconds = length_us // SECOND_US
+    return seconds % 86400 == 0 or seconds in ROUND_S

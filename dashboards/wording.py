@@ -39,8 +39,10 @@ def is_dated(row: Track) -> bool:
 
 def when(row: Track) -> str:
     """Of a track or an event."""
+    if not (is_dated(row) or row["path"]):
+        return f"imported track {row['source_id']}, from {into(row)}"
     if not is_dated(row):
-        return f"{into(row)} into undated {Path(row['path'] or 'import').name}"
+        return f"{into(row)} into undated {Path(row['path']).name}"
     flag = f" ({row['time_flag']} %Z)" if row.get("time_flag") else ""
     return f"{row['start_time']:%a %Y-%m-%d %H:%M:%S{flag}}"
 

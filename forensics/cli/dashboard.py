@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import webbrowser
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
@@ -26,6 +27,11 @@ if TYPE_CHECKING:
 
 HOST = "127.0.0.1"
 USUAL_PORTS = range(8501, 8601)
+SLOW_IMPORTS = (
+    *("pandas", "forensics.search.activity", "forensics.evidence.clips"),
+    *("forensics.behavior.methods", "forensics.pipeline.versions"),
+)
+"""Loaded at the start, so that no page has to wait for them."""
 
 # Streamlit's own defaults serve every interface, answer to any host name, and report usage.
 STREAMLIT_OPTIONS = (
@@ -91,6 +97,8 @@ def serve(case: "Case", port: int | None, public_host: str | None = None) -> Non
     # To judge a request from an unknown origin, Streamlit would ask outside hosts for this
     # machine's addresses. No option stops that.
     vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
+    for module in SLOW_IMPORTS:
+        import_module(module)
     threading.Thread(target=_announce, args=[free, public_host], daemon=True).start()
     app = bundled("dashboards") / "app.py"
     cli.main(

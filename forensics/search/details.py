@@ -36,7 +36,8 @@ class Sketch:
     """Some (x, y) from its start to its end."""
     frame_size: tuple[int, int] | None
     doubts: list[dict[str, Any]]
-    """Where it may have been confused with another track: `start_time`, `other`, `probability`."""
+    """Each gap across which it may not be one object: its `start_time`, the `risk` of that, and
+    the `other` track that it may have been confused with, where there is one."""
 
 
 def track_details(snapshot: Snapshot, track_id: str) -> TrackDetails:
@@ -88,7 +89,9 @@ def sketches(snapshot: Snapshot, track_ids: Sequence[str]) -> dict[str, Sketch]:
             thinned[key],
             (width, height) if width else None,
             [
-                {"start_time": time, "other": after if before == key else before, "probability": p}
+                {"start_time": time, "other": None, "risk": 1 - p}
+                if before == after
+                else {"start_time": time, "other": after if before == key else before, "risk": p}
                 for before, time, after, p in doubts
                 if key in (before, after)
             ],

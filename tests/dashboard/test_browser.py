@@ -94,7 +94,7 @@ def test_text_stays_text_on_every_page_and_the_proxy_names_the_author(page, serv
     page.context.set_extra_http_headers({"X-Forwarded-User": "reviewer 7"})
     page.goto(f"{address}/search")
     press(page, "Saved searches")
-    page.get_by_role("button", name="img src").click()
+    page.get_by_test_id("stPopoverBody").get_by_role("button", name="img src").click()
     page.wait_for_url("**area=*")
     page.keyboard.press("Escape")
     page.locator(".card").first.click()
