@@ -67,6 +67,8 @@ class Deriver:
             "early": times_us[len(times_us) // 8],
             "late": times_us[-1 - len(times_us) // 8],
         }
+        if abs(moments["oddest moment"] - oddest_us) > SECOND_US:  # it is in a gap, or hidden
+            del moments["oddest moment"]
         for why, time_us in moments.items():
             if still := self._still(why, int(time_us)):
                 found.setdefault(still.time_us, still)

@@ -52,6 +52,10 @@ def test_a_file_that_has_gone_is_a_declared_gap(case, footage, long_walk, tmp_pa
     assert (gap["kind"], gap["source"], gap["seconds"]) == ("file gone", str(middle), 8)
     assert gap["start_time"] == NINE + timedelta(seconds=8)
     assert ["file" in part for part in unpacked.track["footage"]] == [True, False, True]
+    for still in unpacked.track["stills"]:
+        off_s = seconds(still["time"]) - seconds(unpacked.track["oddest_time"])
+        assert still["source"] != str(middle)
+        assert still["why"] != "oddest moment" or abs(off_s) < 1.1
     assert "The footage has gaps" in unpacked.report and "was gone at export" in unpacked.report
     played = frames(unpacked.root / unpacked.track["viewing_copy"])
     [card] = [at for at, frame in enumerate(played) if np.median(rgb(frame)) < 60]
