@@ -63,7 +63,12 @@ def bound(name: str, shown: Any, read: Callable[[Any], Any] = lambda same: same)
     """The arguments that tie a widget to a part of the address."""
     key = f"address_{name}"
     st.session_state[key] = shown
-    return {"key": key, "on_change": lambda: change(**{name: read(st.session_state[key])})}
+
+    def changed() -> None:
+        if st.session_state[key] != shown:
+            change(**{name: read(st.session_state[key])})
+
+    return {"key": key, "on_change": changed}
 
 
 def several(name: str, label: str, options: Sequence[Any], **more: Any) -> None:
@@ -89,7 +94,9 @@ def span_inputs(case: Case) -> None:
         moment = parse_time(value(name)) if value(name) else None
         if moment and moment.tzinfo:
             moment = moment.astimezone(zone_named(case.timezone)).replace(tzinfo=None)
-        shown = moment if moment and _EARLIEST <= moment <= _LATEST else None
+        # The widget has no seconds. Given some, it would report their loss as the user's change.
+        is_shown = moment and _EARLIEST <= moment <= _LATEST
+        shown = moment.replace(second=0, microsecond=0) if moment and is_shown else None
         st.datetime_input(
             label,
             None,

@@ -126,7 +126,7 @@ def _drift(
     st.markdown(
         plain(
             f"From version {old} to {new}: {counted(len(drift.kept), 'route')} stayed, "
-            f"{len(drift.appeared)} appeared (green) and {len(drift.vanished)} vanished (red). "
+            f"{len(drift.appeared)} appeared and {len(drift.vanished)} vanished. "
             f"The share of tracks flagged went from {rates[0]} to {rates[1]}."
         )
     )
@@ -140,6 +140,7 @@ def _drift(
     ]
     if changed:
         panel("drift", scene.svg(*changed))
+        st.caption("Green routes appeared, and red ones vanished.")
 
 
 def _in_words(model: dict[str, Any]) -> dict[str, object]:

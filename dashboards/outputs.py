@@ -92,5 +92,7 @@ def evidence(case: Case, track_ids: Sequence[str]) -> None:
         icon=":material/download:",
         on_click="ignore",
     )
-    st.caption("Note its SHA-256 somewhere else. Anyone can check the package with this command.")
-    st.code(f"{sha256(package).hexdigest()}\nforensics verify {name}", None, wrap_lines=True)
+    st.caption("Its SHA-256, to note somewhere else:")
+    st.code(sha256(package).hexdigest(), None, wrap_lines=True)
+    st.caption("Anyone can check that nothing in it has changed:")
+    st.code(f"forensics verify {name}", None)

@@ -69,7 +69,7 @@ def _around(event: Track) -> dict[str, Any]:
     reach, zone = timedelta(seconds=EVENT_REACH_S), event["start_time"].tzinfo
     ends = event["start_time"].astimezone(UTC) - reach, event["end_time"].astimezone(UTC) + reach
     since, until = (str(end.astimezone(zone)) for end in ends)
-    asked = {"camera": event["camera"], "event": event["kind"], "by_time": True}
+    asked = {"camera": event["camera"], "event": event["kind"]}
     return asked | {"since": since if ends[0].timestamp() > 0 else None, "until": until}
 
 

@@ -8,6 +8,9 @@ export default function ({ data, parentElement, setStateValue, setTriggerValue }
     root = parentElement.appendChild(document.createElement("div"));
     root.className = "panel";
     root.corners = [];
+    if (data.scrollsUp) {
+      document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+    }
   }
   if (root.markup !== data.markup) {
     root.innerHTML = root.markup = data.markup;

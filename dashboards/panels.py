@@ -32,9 +32,12 @@ def jpeg_address(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
 
 
-def panel(key: str, *content: Element | None) -> Any:
-    """Show the markup, and give the `pick` of what has just been clicked."""
-    return _mount(key, tag("div", *content), most_corners=0).picked
+def panel(key: str, *content: Element | None, scrolls_up: bool = False) -> Any:
+    """Show the markup, and give the `pick` of what has just been clicked.
+
+    With `scrolls_up`, the page goes to its top when a panel of this key first appears.
+    """
+    return _mount(key, tag("div", *content), scrollsUp=scrolls_up).picked
 
 
 def drawing(key: str, scene: Element, most_corners: int) -> list[list[float]]:
@@ -44,15 +47,16 @@ def drawing(key: str, scene: Element, most_corners: int) -> list[list[float]]:
         tag("button", "Undo a corner", data_tool="undo"),
         tag("button", "Start again", data_tool="clear"),
     )
-    corners: list[list[float]] = _mount(key, tag("div.draw", scene, tools), most_corners).corners
+    root = tag("div.draw", scene, tools)
+    corners: list[list[float]] = _mount(key, root, mostCorners=most_corners).corners
     return corners or []
 
 
-def _mount(key: str, root: Element, most_corners: int) -> Any:
+def _mount(key: str, root: Element, **options: object) -> Any:
     component = st.components.v2.component("panel", js=_SCRIPT, css=_STYLE)
     return component(
         key=key,
-        data={"markup": tostring(root, "unicode", method="html"), "mostCorners": most_corners},
+        data={"markup": tostring(root, "unicode", method="html"), **options},
         on_picked_change=lambda: None,
         on_corners_change=lambda: None,
     )

@@ -27,8 +27,7 @@ def show(case: Case) -> None:
     wanted, track_id = complete_criteria(), address.value("open")
     # Streamlit leaves the last view up while it draws the next, and one track's clip must never
     # stand beside another's facts.
-    is_new = st.session_state.get("opened") != track_id
-    slot = st.empty() if is_new else None
+    slot = st.empty() if st.session_state.get("opened") != track_id else None
     st.session_state.opened = track_id
     opened = find(case, track_id) if track_id else None
     with slot.container() if slot else st.container():
@@ -67,7 +66,7 @@ def _results(case: Case, wanted: dict[str, Any]) -> None:
         return
     named = [wanted.get(field) for field in ("area", "line", "from_area", "to_area")]
     places = [place for place in case.places() if place.name in named]
-    if picked := panel("results", cards(case, tracks, first, places)):
+    if picked := panel(f"results{page}", cards(case, tracks, first, places), scrolls_up=True):
         address.change(**picked)
         st.rerun()
     if pages > 1:

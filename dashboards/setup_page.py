@@ -63,8 +63,9 @@ def _detection(case: Case, camera: str) -> None:
                 if st.button(f"Add as {label.lower()}", disabled=len(shares) < 3):
                     edit(replace(draft, **{field: (*getattr(draft, field), shares)}))  # type: ignore[arg-type]
                     st.rerun()
+        with st.container(horizontal=True):
             for field, at, name, _ in regions:
-                if st.button(f"Remove {name.lower()}", type="tertiary"):
+                if st.button(f"Remove {name.lower()}", icon=":material/delete:", type="tertiary"):
                     own = getattr(draft, field)
                     edit(replace(draft, **{field: own[:at] + own[at + 1 :]}))
                     st.rerun()

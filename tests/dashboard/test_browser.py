@@ -123,6 +123,20 @@ def test_text_stays_text_on_every_page_and_the_proxy_names_the_author(page, serv
     expect(page.get_by_text("1 row")).to_be_visible()
 
 
+def test_a_bar_of_the_timeline_opens_its_span_to_the_second(page, serve, first_analysis):
+    from playwright.sync_api import expect
+
+    page.goto(serve(first_analysis))
+    page.locator(".step").nth(32).click()
+    expect(page.locator(".card")).to_have_count(1)
+    results = page.url
+    assert "09%3A00%3A32" in results
+    page.locator(".card").click()
+    press(page, "Results")
+    expect(page.locator(".card")).to_have_count(1)
+    assert page.url == results
+
+
 def test_without_a_proxy_its_header_is_not_believed(page, serve, analyzed):
     [track_id] = analyzed.search(limit=1).tracks["track_id"].to_pylist()
     page.context.set_extra_http_headers({"X-Forwarded-User": "reviewer 7"})
