@@ -55,7 +55,6 @@ class CaseSettings:
     window_s: float = AnalysisSettings.window_s
     detector: str = AnalysisSettings.detector
     tracker: str = AnalysisSettings.tracker
-    fps: float | None = None
     patterns: tuple[str, ...] = ()
     cameras: dict[str, CameraSettings] = field(default_factory=dict)
     """By the name that the footage gives the camera."""
@@ -63,7 +62,6 @@ class CaseSettings:
     def __post_init__(self) -> None:
         zone_named(self.timezone)
         check_range("The window, in seconds,", self.window_s, MIN_WINDOW_S, MAX_WINDOW_S)
-        check_fps(self.fps)
 
     def camera(self, name: str) -> CameraSettings:
         """A camera's settings, by the name in its footage or the one that they give it."""

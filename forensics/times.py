@@ -57,13 +57,15 @@ def clock_change(moment: datetime, zone: ZoneInfo) -> Literal["", "ambiguous", "
 def parse_time(text: str) -> datetime:
     """Read a time that can mean only one date. It has a zone only if the text gives an offset."""
     typed = re.sub(r"^(\d{4})[/.](\d\d)[/.](\d\d)", r"\1-\2-\3", " ".join(text.split()))
+    typed = re.sub(r"(?<=[ T])\d\d?(\.\d\d){1,2}(?!\d)", lambda t: t[0].replace(".", ":"), typed)
     typed = re.sub(r"(?<=[ T])(\d:\d\d)", r"0\1", typed, count=1).replace(" UTC", "Z")
     for form in ("", *_NAMED_MONTH):
         try:
             moment = datetime.strptime(typed, form) if form else datetime.fromisoformat(typed)  # noqa: DTZ007
         except ValueError:
             continue
-        if 1900 < moment.year < 2200:
+        # Python would take the 5 of 09.5 or 09:30.5 for tenths of a second.
+        if 1900 < moment.year < 2200 and not re.search(r"[ T]\d\d(:?\d\d)?[.,]", typed):
             return moment
     raise UsageError(
         f"{text!r} is not a time written year first, which keeps day and month from being mixed "
@@ -111,7 +113,7 @@ def parse_duration_s(text: str) -> float:
 
 
 def spell_duration(seconds: float) -> str:
-    if round(seconds, 1) < 10:
+    if round(seconds, 1) < 20:
         return f"{round(seconds, 1):g} s"
     minutes, rest = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)

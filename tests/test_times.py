@@ -46,6 +46,8 @@ def test_no_time_has_sixty_in_its_seconds():
         "2026-03-14T09:30:00",
         " 2026/03/14  9:30 ",
         "14 Mar 2026 09:30",
+        "2026-03-14 9.30",
+        "2026.03.14 09.30.00",
         "2026-03-14 08:30Z",
         "2026-03-14 08:30 UTC",
     ],
@@ -54,7 +56,9 @@ def test_times_as_people_type_them(text):
     assert instant(text, BERLIN) == to_us(datetime(2026, 3, 14, 8, 30, tzinfo=UTC))
 
 
-@pytest.mark.parametrize("text", ["03/04/2026 09:30", "46095.375", "yesterday", "09:30", ""])
+@pytest.mark.parametrize(
+    "text", ["03/04/2026 09:30", "46095.375", "yesterday", "2026-03-14 09.5", "09:30", ""]
+)
 def test_a_time_that_could_mean_several_things_is_refused(text):
     with pytest.raises(UsageError, match="year first"):
         instant(text, BERLIN)

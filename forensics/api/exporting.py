@@ -62,7 +62,7 @@ class Exporting(Base):
         from forensics.pipeline.reviewing import review
 
         ids = [track_ids] if isinstance(track_ids, str) else track_ids
-        author = self._author or journal._login_name()
+        author = self._author or journal.login_name()
         order = Order(ids, Path(out), author, blur_others, whole_files)
 
         def export(snapshot: "Snapshot", temporary: Path) -> "Package":

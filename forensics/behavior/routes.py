@@ -84,7 +84,7 @@ def _least_scores(
     # Where such routes abound, being on one says little.
     crowding = max(1.0, float(apart @ shares) / SCARCE_SHARE)
     return np.asarray(
-        SCARCEST_SCORE * apart * np.minimum(1, (false_alarm_rate / shares) ** 0.5) / crowding
+        SCARCEST_SCORE * apart * np.minimum(1, (false_alarm_rate / shares) ** (1 / 3)) / crowding
     )
 
 

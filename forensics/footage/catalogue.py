@@ -1,4 +1,4 @@
-"""Keep the list of a case's recordings true as files come, move, grow and go."""
+"""Give each of a case's recordings its camera and start, and mark those that would count twice."""
 
 import unicodedata
 from bisect import bisect_right
@@ -13,46 +13,6 @@ from forensics.footage.dating import NAME_SLACK_US, date_recordings
 from forensics.footage.layouts import read_path
 from forensics.records.footage import Recording
 from forensics.times import zone_named
-
-LEFT_OUT = ("unreadable", "copy", "sub_stream")
-
-
-def absorb(
-    known: Sequence[Recording], arrivals: Sequence[Recording], patterns: Sequence[str]
-) -> list[Recording]:
-    """Add newly read files. One that was known under another path or length takes its place."""
-    kept = dict(enumerate(known))
-    absent: dict[str, list[int]] = defaultdict(list)
-    for number, old in kept.items():
-        if old.absence:
-            absent[old.path].append(number)
-            absent[old.fingerprint].append(number)
-    added = []
-    for new in arrivals:
-        earlier = [*absent[new.path], *(absent[new.fingerprint] if new.fingerprint else [])]
-        earlier = [number for number in earlier if number in kept]
-        # Among files with equal bytes, one of the same name is the likeliest to be this one.
-        earlier.sort(key=lambda number: PurePath(kept[number].path).name != PurePath(new.path).name)
-        heirs = ((number, _as_successor(kept[number], new, patterns)) for number in earlier)
-        number, heir = next((pair for pair in heirs if pair[1]), (-1, None))
-        kept.pop(number, None)
-        added.append(heir or replace(new, named_as=new.path))
-    return [*kept.values(), *added]
-
-
-def _as_successor(old: Recording, new: Recording, patterns: Sequence[str]) -> Recording | None:
-    given = replace(new, given_camera=old.given_camera, given_start=old.given_start)
-    heir = replace(given, named_as=old.named_as, origin=old.origin, path_camera=old.path_camera)
-    # A dry run has no hashes, and goes by the fingerprint.
-    if (new.sha256 == old.sha256) if new.sha256 else (new.fingerprint == old.fingerprint):
-        was, now = (read_path(path, patterns).start for path in (old.named_as, new.path))
-        if now is None or now == was:
-            return replace(heir, sidecar_start=new.sidecar_start or old.sidecar_start)
-        return None if was else replace(given, named_as=new.path)
-    has_grown = new.first_view == old.first_view and new.duration_us >= old.duration_us
-    return (
-        heir if old.path == new.path and (old.problem or (has_grown and not new.problem)) else None
-    )
 
 
 def identify(recordings: Sequence[Recording], settings: CaseSettings) -> list[Recording]:
@@ -97,7 +57,10 @@ def _sorted_out(recordings: list[tuple[Recording, bool]]) -> list[Recording]:
     covered: list[tuple[int, int]] = []
     for main, is_sub_stream in recordings:
         if not (is_sub_stream or main.problem) and main.is_dated:
-            start_us, end_us = main.start_us - NAME_SLACK_US, main.end_us + NAME_SLACK_US
+            start_us, end_us = (
+                main.start_us - NAME_SLACK_US,
+                main.start_us + main.intact_us + NAME_SLACK_US,
+            )
             if covered and start_us <= covered[-1][1]:
                 start_us, end_us = covered[-1][0], max(covered.pop()[1], end_us)
             covered.append((start_us, end_us))

@@ -11,6 +11,7 @@ from av.video import VideoStream
 
 from forensics.footage.container import RAW_FORMATS, open_video, packets
 from forensics.footage.coverage import WORST_FIRST, flatten
+from forensics.footage.timestamps import LAPSE_US
 from forensics.records import Bools
 from forensics.records.footage import FrameIndex, Recording, Span
 from forensics.times import SECOND_US
@@ -19,8 +20,6 @@ SEEKS_BY_BYTE = ("mpegts", "mpeg", *RAW_FORMATS)
 REORDERED_FRAMES = 4
 MIN_LOSS_US = 300_000
 """No visit fits in a shorter loss, so it is not reported."""
-MIN_PAUSE_US = 10 * SECOND_US
-"""A longer hole in mid-file is taken for a recorder that saves only motion, not for damage."""
 MAX_WITHHELD_US = 3 * SECOND_US
 """Pictures between damage and the next keyframe are smeared, and would make false tracks. If that
 keyframe is further off than this, they are used all the same, since a missed visit is worse."""
@@ -78,7 +77,8 @@ class Decoder:
             Span(start, end, "damaged") for start, end in edges_us[changes].reshape(-1, 2).tolist()
         ]
         for start_us, end_us in self._index.holes_us.tolist():
-            is_pause = end_us - start_us > MIN_PAUSE_US and end_us < self._recording.duration_us
+            # A long hole in mid-file is taken for a recorder that saves only motion.
+            is_pause = end_us - start_us > LAPSE_US and end_us < self._recording.duration_us
             if start_us < to_us and end_us > from_us:
                 status = "missing" if is_pause else "damaged"
                 spans.append(Span(max(start_us, from_us), min(end_us, to_us), status))

@@ -17,12 +17,13 @@ from forensics.errors import FootageError, UsageError
 from forensics.footage.container import RAW_FORMATS, open_video, packets
 from forensics.footage.decoding import Decoder
 from forensics.footage.frame_numbers import FrameCounter
-from forensics.footage.timestamps import find_holes, repair, usual_step_s
+from forensics.footage.timestamps import LAPSE_US, find_holes, find_lapses, repair, usual_step_s
 from forensics.footage.views import VIEW_SIZE
 from forensics.records import Doubles
 from forensics.records.footage import MAX_DURATION_US, FrameIndex, Recording
 from forensics.times import DAY_US, SECOND_US, parse_time, spell_duration
 
+KEYFRAMES_REMEMBERED = 16
 FINGERPRINT_BYTES = 1 << 16
 ONE_VIEW_WITHIN_US = 30 * SECOND_US
 FIRST_PLAUSIBLE_YEAR = 1990
@@ -51,11 +52,6 @@ def index_recording(recording: Recording) -> tuple[Recording, FrameIndex]:
     return recording, index
 
 
-def hash_file(path: str | Path) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _glimpse(recording: Recording) -> tuple[Recording, int]:
     with open_video(recording.path) as (container, stream):
         frame = _first_frame(container, stream)
@@ -63,13 +59,14 @@ def _glimpse(recording: Recording) -> tuple[Recording, int]:
         turns = round(frame.rotation / 90) % 4
         size = round(frame.width * aspect) if 1 / 4 <= aspect <= 4 else frame.width, frame.height
         width, height = size[::-1] if turns % 2 else size
-        view = _view(frame)
+        view, declared_us = _view(frame), round(_declared_s(container, stream) * SECOND_US)
         return replace(
             recording,
             fingerprint=_fingerprint(recording),
             width=width,
             height=height,
-            duration_us=round(_declared_s(container, stream) * SECOND_US),
+            duration_us=declared_us,
+            intact_us=declared_us,
             first_view=view,
             last_view=view,
             container_start=_container_start(container, stream),
@@ -208,11 +205,21 @@ def _index(
     notes = (text.format(spell_duration(times_s[at[0]])) for text, at in doubts.items() if at)
     places = np.array(found.keyframes or [(0, -1, 0, 0)], np.int64)
     after_holes = np.searchsorted(np.maximum.accumulate(times_us), holes_us[:, 1])
-    return replace(recording, duration_us=duration_us, note=" ".join(notes)), FrameIndex(
+    breaks = np.union1d(found.corrupt + found.after_losses, after_holes).astype(np.int64)
+    holes_us = np.vstack([holes_us, find_lapses(times_us)])
+    flaws_us = [duration_us, *holes_us[:, 0], *times_us[breaks[breaks < len(times_us)]]]
+    recording = replace(
+        recording,
+        duration_us=duration_us,
+        intact_us=int(min(flaws_us)),
+        keyframe_sizes=places[:KEYFRAMES_REMEMBERED, 2].astype("<u4").tobytes(),
+        note=" ".join(notes),
+    )
+    return recording, FrameIndex(
         times_us=times_us,
         keyframes=places[:, 0],
         keyframe_places=places[:, 1:],
-        breaks=np.union1d(found.corrupt + found.after_losses, after_holes).astype(np.int64),
+        breaks=breaks,
         holes_us=holes_us,
         shown_in_order=untimed and stream.codec_context.has_b_frames,
         turns=turns,
@@ -222,7 +229,7 @@ def _index(
 def _end_s(times_s: Doubles, step_s: float) -> float:
     """The last frame lasts as long as those just before it."""
     last = np.sort(times_s)[-6:]
-    return float(last[-1] + (np.median(np.diff(last)) or step_s))
+    return float(last[-1] + min(np.median(np.diff(last)) or step_s, LAPSE_US / SECOND_US))
 
 
 def _frame_rate(recording: Recording, stream: VideoStream) -> float:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, time, timedelta, timezone
 from functools import cache
 from pathlib import PurePath
 
@@ -20,7 +20,7 @@ FIELDS = {
     "%S": r"(?P<second>\d\d)",
     "%f": r"(?P<fraction>\d{1,6})",
     "%p": r"(?P<half>[ap]m)",
-    "%z": r"(?P<offset>Z|[+-](?:0\d|1[0-4])[.:]?(?:00|30|45)(?!\d))",
+    "%z": r"(?P<offset>Z(?![a-z])|[+-](?:0\d|1[0-4])[.:]?(?:00|30|45)(?!\d))",
     "%s": r"(?P<epoch>\d{10})",
     "{camera}": r"(?P<camera>[^/]+?)",
 }
@@ -57,14 +57,19 @@ LAYOUTS = {
     "Shinobi": r"%Y-%m-%dT%H-%M-%S",
     "date and time in the name": (
         r"(?P<label>[^/]*?)(?<!\d)%Y[-_.]?%m[-_.]?%d(?:[T_ .-]| at )?%H[-_.:h]?%M[-_.:m]?%S"
-        r"(?:[.,]?(?P<fraction>\d{3}))?(?!\d)(?: ?%p\b)?(?:%z)?(?P<tail>[^/]*)"
+        r"(?:(?:[.,]|(?=\d{3}(?!\d)))(?P<fraction>\d+))?(?!\d)(?:[ _-]?%p(?![a-z]))?"
+        r"(?:[ _-]?(?P<utc>UTC|GMT)(?![a-z]))?(?:[ _]?%z|(?P<hours>(?:\+|(?<=[CT])-)\d\d?)(?!\d))?"
+        r"(?P<tail>[^/]*)"
     ),
 }
 
 # Folders that sort one camera's files, and so do not name it.
 _SORTING_FOLDERS = re.compile(
-    r"/(?:(?:19|20)\d\d(?:[-_./]?[01]\d(?:[-_./]?[0-3]\d(?:[AP]M)?)?)|Mp4Record)(?=/|$)"
+    r"/(?:(?:19|20)\d\d(?:[01]\d(?:[0-3]\d(?:[AP]M|[-_]?[0-2]\d)?)?"
+    r"|[-_./][01]?\d(?:[-_./][0-3]?\d)?)"
+    r"|[0-3]?\d[-_.][0-3]?\d[-_.](?:19|20)\d\d|Mp4Record)(?=/|$)"
 )
+LONGEST_CLIP = timedelta(hours=6)
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,7 @@ def _reading(
     layout: str, above: str, groups: dict[str, str], start: datetime | None
 ) -> PathReading:
     if start:  # a folder for the hour, below one for the date
-        above = re.sub(rf"(\d{{4}}[-_./]?\d\d[-_./]?\d\d)/{start.hour:02}$", r"\1", above)
+        above = re.sub(rf"(\d{{4}}(?:\d{{4}}|(?:[-_./]\d\d?){{2}}))/0?{start.hour}$", r"\1", above)
     place = _SORTING_FOLDERS.sub("", above)
     camera = groups.get("camera")
     if camera is None:
@@ -124,13 +129,29 @@ def _start(groups: dict[str, str]) -> datetime | None:
     )
     if "half" in groups:
         hour = hour % 12 + 12 * (groups["half"].lower() == "pm")
-    zone = None
-    if "utc" in groups or groups.get("offset", "").upper() == "Z":
-        zone = UTC
-    elif offset := groups.get("offset"):
-        ahead = timedelta(hours=int(offset[1:3]), minutes=int(offset[-2:]))
-        zone = timezone(-ahead if offset[0] == "-" else ahead)
-    return datetime(year, month, day, hour, minute, second, tzinfo=zone) + fraction
+    start = datetime(year, month, day, hour, minute, second)  # noqa: DTZ001
+    return start.replace(tzinfo=_zone(groups, start)) + fraction
+
+
+def _zone(groups: dict[str, str], start: datetime) -> timezone | None:
+    offset = groups.get("offset", "").upper()
+    if "hours" in groups:
+        return timezone(timedelta(hours=int(groups["hours"])))
+    if offset in ("", "Z"):
+        return UTC if offset or "utc" in groups else None
+    ahead = timedelta(hours=int(offset[1:3]), minutes=int(offset[-2:]))
+    # 090000-0930 may well end at 09:30. Read as local time it is right either way, as long as the
+    # case is in the recorder's zone.
+    length = (datetime.combine(start, time()) + ahead - start) % timedelta(days=1)
+    if (
+        "tail" in groups
+        and "utc" not in groups
+        and offset[0] == "-"
+        and len(offset) == 5
+        and length <= LONGEST_CLIP
+    ):
+        return None
+    return timezone(-ahead if offset[0] == "-" else ahead)
 
 
 @cache

@@ -10,6 +10,8 @@ REORDERING_S = 2.0
 """B-frames step back in time by less than this, or by under sixteen frames."""
 MPEG_WRAP_S = 2**33 / 90_000
 MIN_HOLE_US = SECOND_US // 2
+LAPSE_US = 4 * SECOND_US
+"""A visit fits between two frames this far apart, however steadily they come."""
 
 
 def usual_step_s(stamps_s: Doubles) -> float | None:
@@ -53,6 +55,13 @@ def find_holes(times_us: Integers) -> Integers:
     usual = np.maximum(around[: len(steps)], around[6:]).astype(np.int64)
     before = np.flatnonzero(steps - usual >= np.maximum(MIN_HOLE_US, 2 * usual))
     return np.column_stack([shown[before] + usual[before], shown[before + 1]])
+
+
+def find_lapses(times_us: Integers) -> Integers:
+    """(lapses, 2) the unseen time between the frames of a time-lapse."""
+    shown = np.sort(times_us)
+    before = np.flatnonzero(np.diff(shown) > LAPSE_US + SECOND_US)
+    return np.column_stack([shown[before] + SECOND_US, shown[before + 1]])
 
 
 def _running_median(values: Doubles, reach: int) -> Doubles:

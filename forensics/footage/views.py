@@ -20,13 +20,25 @@ MOVE_EVIDENCE_US = 2 * DAY_US
 
 
 def same_view(one: bytes, other: bytes) -> bool:
-    return _all_plain([one, other]) or _any_alike([one], [other])
+    return any_same_view([one], [other])
 
 
 def any_same_view(these: Sequence[bytes], those: Sequence[bytes]) -> bool:
-    """Whether two runs of pictures share a scene, though night may fall in each."""
-    these, those = (views[:: -(-len(views) // VIEWS_COMPARED)] for views in (these, those))
-    return _all_plain([*these, *those]) or _any_alike(these, those)
+    return likeness(these, those) > MIN_LIKENESS
+
+
+def likeness(these: Sequence[bytes], those: Sequence[bytes]) -> float:
+    """Up to 1, for the most alike pair from two runs of pictures, in which night may fall.
+
+    Edges are compared rather than brightness, so that light and passers-by matter little.
+    """
+    edges = [_edges(views[:: -(-len(views) // VIEWS_COMPARED)]) for views in (these, those)]
+    if all(map(_is_plain, edges)):
+        return 1.0
+    # Squashing keeps one large, stark object from outweighing the rest of the scene.
+    first, second = (np.tanh(each / STARK_CONTRAST) for each in edges)
+    lengths = np.outer(np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1))
+    return float((first @ second.T / np.maximum(lengths, 1e-9)).max())
 
 
 def find_moves(recordings: Sequence[Recording]) -> list[tuple[Recording, Recording]]:
@@ -43,21 +55,14 @@ def find_moves(recordings: Sequence[Recording]) -> list[tuple[Recording, Recordi
                 place : bisect_left(starts_us, following.start_us + MOVE_EVIDENCE_US)
             ]
             before, after = [r.last_view for r in reversed(earlier)], [r.first_view for r in later]
-            if not (_all_plain(before) or _all_plain(after) or any_same_view(before, after)):
+            is_blind = any(_is_plain(_edges(views)) for views in (before, after))
+            if not (is_blind or any_same_view(before, after)):
                 moves.append((last, following))
     return moves
 
 
-def _all_plain(views: Sequence[bytes]) -> bool:
-    return all(np.abs(_edges([view])).mean() < PLAIN_CONTRAST for view in views)
-
-
-def _any_alike(these: Sequence[bytes], those: Sequence[bytes]) -> bool:
-    """Edges are compared rather than brightness, so that light and passers-by matter little."""
-    # Squashing keeps one large, stark object from outweighing the rest of the scene.
-    first, second = (np.tanh(_edges(views) / STARK_CONTRAST) for views in (these, those))
-    lengths = np.outer(np.linalg.norm(first, axis=1), np.linalg.norm(second, axis=1))
-    return bool((first @ second.T > MIN_LIKENESS * lengths).any())
+def _is_plain(edges: Doubles) -> bool:
+    return bool(np.abs(edges).mean(axis=1).max() < PLAIN_CONTRAST)
 
 
 def _edges(views: Sequence[bytes]) -> Doubles:

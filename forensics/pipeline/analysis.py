@@ -1,7 +1,6 @@
 """The main job: from a folder of footage to scored tracks."""
 
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -9,16 +8,15 @@ from functools import partial
 from typing import Any
 
 from forensics.case_settings import CaseSettings
-from forensics.errors import UsageError
-from forensics.footage.discovery import is_unchanged
 from forensics.footage.layouts import read_path
-from forensics.pipeline.cataloguing import read_catalogue, update_catalogue, write_catalogue
+from forensics.pipeline.cataloguing import Reader, read_catalogue, update_catalogue, write_catalogue
 from forensics.pipeline.choices import Request
 from forensics.pipeline.cluster import Cluster
 from forensics.pipeline.footage_run import FootageRun, work_files
 from forensics.pipeline.ledger import note_on, with_ledger
 from forensics.pipeline.modelling import publish_scored
 from forensics.pipeline.progress import Progress
+from forensics.pipeline.safeguards import changes, check_corrections, check_zone_change, renames
 from forensics.pipeline.surveying import cause_of, survey
 from forensics.records.footage import Recording
 from forensics.requests import Choices
@@ -57,15 +55,13 @@ def analyze(case: CaseFolder, choices: Choices, cluster: Cluster, progress: Prog
     cluster.footage = readable[:: 1 + len(readable) // FILES_SHOWN_TO_WORKERS]
     with case.locked(lambda: Manifest(request.settings(None))) as before:
         known = read_catalogue(case, before)
-        settings = _settled(request, before.settings, known, progress)
         read = partial(survey, cluster, case, progress=progress)
-        recordings = update_catalogue(known, request.arrival, settings, read, progress)
-        _mention_idle_settings(settings, recordings, progress)
+        settings, recordings = _catalogued(case, before, known, request, read, progress)
         run = FootageRun(case, replace(before, settings=settings), known, cluster, progress)
         manifest, recordings = run.run(recordings)
         manifest = replace(manifest, catalogue=write_catalogue(case, recordings))
         manifest = with_ledger(case, manifest, recordings)
-        if names := _renames(known, recordings):
+        if names := renames(changes(known, recordings)):
             journal.append(case, "rename", {"names": names})
         manifest = publish_scored(case, manifest, cluster, progress)
         if manifest != before:
@@ -91,9 +87,7 @@ def preview(case: CaseFolder, choices: Choices, progress: Progress) -> list[dict
     request = Request(choices)
     manifest = case.manifest() if case.exists() else None
     known = read_catalogue(case, manifest) if manifest else []
-    settings = _settled(request, manifest.settings if manifest else None, known, progress)
-    recordings = update_catalogue(known, request.arrival, settings, read, progress)
-    _mention_idle_settings(settings, recordings, progress)
+    settings, recordings = _catalogued(case, manifest, known, request, read, progress)
     given = {file.path for file in request.arrival.files}
     zone = zone_named(settings.timezone)
     return [
@@ -111,26 +105,43 @@ def preview(case: CaseFolder, choices: Choices, progress: Progress) -> list[dict
     ]
 
 
-def _settled(
-    request: Request, kept: CaseSettings | None, known: Sequence[Recording], progress: Progress
-) -> CaseSettings:
-    settings = request.settings(kept)
-    if kept and settings.timezone != kept.timezone:
-        given = {file.path for file in request.arrival.files}
-        others = (
-            r
-            for r in known
-            if r.is_dated and r.path not in given and not settings.camera(r.camera).timezone
-        )
-        if other := next(filter(is_unchanged, others), None):
-            raise UsageError(
-                f"The case is in {kept.timezone}, and a change to {settings.timezone} would "
-                "re-date "
-                f"{other.path} too. Give all of the case's footage if that is right, or else set "
-                "the timezone of the new cameras in a config file."
-            )
+def _catalogued(
+    case: CaseFolder,
+    before: Manifest | None,
+    known: Sequence[Recording],
+    request: Request,
+    read: Reader,
+    progress: Progress,
+) -> tuple[CaseSettings, list[Recording]]:
+    settings = request.settings(before.settings if before else None)
     progress.say(f"Recorders' clocks are read as {settings.timezone} time (see --timezone).")
-    return settings
+    if others := request.passed_over:
+        progress.say(
+            f"Files that were not tried, as their endings are not a video's: {len(others)}, such "
+            "as "
+            f"{others[0]}. To try one, name the file itself."
+        )
+    recordings = update_catalogue(known, request.arrival, settings, read, progress)
+    if before:
+        changed, given = changes(known, recordings), {file.path for file in request.arrival.files}
+        check_zone_change(changed, given, before.settings, settings)
+        check_corrections(changed, journal.corrections(journal.read_journal(case)))
+    _mention_idle_settings(settings, recordings, progress)
+    _mention_twins(recordings, progress)
+    return settings, recordings
+
+
+def _mention_twins(recordings: Sequence[Recording], progress: Progress) -> None:
+    first: dict[str, Recording] = {}
+    for recording in recordings:
+        if recording.status == "pending" and not recording.absence:
+            twin = first.setdefault(recording.sha256 or recording.path, recording)
+            if twin is not recording:
+                progress.say(
+                    f"{twin.path} and {recording.path} have the same bytes but another camera or "
+                    "start, so both count. If they are one camera, give them one name."
+                )
+                return
 
 
 def _mention_idle_settings(
@@ -142,18 +153,6 @@ def _mention_idle_settings(
         progress.say(
             f"The settings for camera {idle} apply to no footage. The cameras are: {cameras}."
         )
-
-
-def _renames(known: Sequence[Recording], recordings: Sequence[Recording]) -> dict[str, str]:
-    """The cameras all of whose footage has gone to one other name."""
-    now = {(recording.named_as, recording.sha256): recording.camera for recording in recordings}
-    heirs = defaultdict(set)
-    for old in known:
-        heirs[old.camera].add(now.get((old.named_as, old.sha256)))
-    single = {old: names - {None} for old, names in heirs.items()}
-    return {
-        old: str(*names) for old, names in single.items() if len(names) == 1 and old not in names
-    }
 
 
 def _summary(

@@ -10,9 +10,10 @@ from forensics.case_settings import CaseSettings
 from forensics.config import ListedFile
 from forensics.digests import digest
 from forensics.errors import UsageError
-from forensics.footage.catalogue import absorb, identify, is_named_by
+from forensics.footage.catalogue import identify, is_named_by
 from forensics.footage.discovery import is_unchanged
 from forensics.footage.layouts import read_path
+from forensics.footage.succession import absorb
 from forensics.pipeline.progress import Progress
 from forensics.records.footage import GONE, Recording
 from forensics.store.folder import CaseFolder, file_name
@@ -29,6 +30,7 @@ class Arrival:
     files: Sequence[Recording]
     camera: str = ""
     listed: Sequence[ListedFile] = ()
+    fps: float = 0.0
 
 
 def read_catalogue(case: CaseFolder, manifest: Manifest) -> list[Recording]:
@@ -59,8 +61,16 @@ def update_catalogue(
             kept.append(old if old.absence == absence else replace(old, absence=absence))
             current |= set() if absence else {old.path}
 
+    # A rate that was once given stays with its file, also when that moves or grows.
+    rates = {key: old.given_fps for old in known for key in (old.path, old.sha256) if key}
+
     def with_rate(file: Recording, camera: str) -> Recording:
-        fps = settings.camera(camera).fps or settings.fps or 0.0
+        fps = (
+            arrival.fps
+            or settings.camera(camera).fps
+            or rates.get(file.path)
+            or rates.get(file.sha256, 0.0)
+        )
         return Recording(
             file.path,
             file.size_bytes,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from forensics.case_settings import CaseSettings
+from forensics.case_settings import CaseSettings, check_fps
 from forensics.config import Config, ListedFile, camera_name, read_config, read_list, start_text
 from forensics.errors import UsageError
 from forensics.footage.discovery import find_recordings
@@ -25,7 +25,8 @@ class Request:
             raise UsageError("Give a video file or a folder of footage.")
         self._choices = choices
         self._config = read_config(Path(choices.config)) if choices.config else None
-        files = find_recordings([Path(path) for path in paths])
+        self.passed_over: list[str] = []
+        files = find_recordings([Path(path) for path in paths], self.passed_over)
         listed = [
             *(self._config or Config()).files,
             *(read_list(Path(choices.list)) if choices.list else []),
@@ -39,7 +40,8 @@ class Request:
                 )
             ]
         camera = "" if choices.camera is None else camera_name(choices.camera)
-        self.arrival = Arrival(files, camera, listed)
+        self.arrival = Arrival(files, camera, listed, float(choices.fps or 0))
+        check_fps(choices.fps)
         _check_methods(choices)
 
     def settings(self, kept: CaseSettings | None) -> CaseSettings:
@@ -49,7 +51,11 @@ class Request:
             zone = kept.timezone if kept else machine_zone()
         settings = replace(kept, timezone=zone) if kept else CaseSettings(zone)
         if config:
-            settings = replace(settings, patterns=config.patterns, cameras=config.cameras)
+            # A config for one site's cameras must not undo what was said of another's.
+            patterns = (*config.patterns, *settings.patterns)
+            settings = replace(
+                settings, patterns=patterns, cameras=settings.cameras | config.cameras
+            )
         patterns = tuple(dict.fromkeys(filter(None, [choices.pattern, *settings.patterns])))
         read_path("/", patterns)  # refuses a wrong pattern
         window = (
@@ -59,7 +65,6 @@ class Request:
             settings,
             patterns=patterns,
             window_s=settings.window_s if window is None else float(window),
-            fps=settings.fps if choices.fps is None else float(choices.fps),
             detector=choices.detector or settings.detector,
             tracker=choices.tracker or settings.tracker,
         )

@@ -249,10 +249,8 @@ def _script_hidden() -> Iterator[None]:
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Dask logs a traceback for each mishap that we report in a line."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
-    try:
+    with ExitStack() as levels:
+        for logger in map(logging.getLogger, ("distributed", "asyncio", "tornado")):
+            levels.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
         yield
-    finally:
-        logger.setLevel(level)

@@ -71,7 +71,9 @@ class FootageRun:
         ]
 
     def _part(self, day: Day) -> Part:
-        return self._stored(day.camera, day.name)
+        """As stored, unless one of its files has been lost, when it must be made again."""
+        part = self._stored(day.camera, day.name)
+        return part if all((self._case / name).exists() for name in part.files()) else Part("")
 
     def _stored(self, camera: str, day: str) -> Part:
         return self._manifest.cameras.get(camera, Camera()).parts.get(day, Part(""))

@@ -19,6 +19,7 @@ from forensics.records import Integers
 from forensics.records.footage import UNDATED
 from forensics.store import schemas
 from forensics.store.folder import CaseFolder, file_name
+from forensics.store.hashes import sha256_of
 from forensics.store.manifest import Camera, Import, Manifest, Part
 from forensics.store.tables import read_table, write_table
 from forensics.store.track_ids import track_id
@@ -59,8 +60,7 @@ def import_tracks(
     rate = fps or DEFAULT_FPS
     zone = zone_named(timezone or settings.camera(name).timezone or settings.timezone)
     points = read_points(path, rate, zone)
-    with path.open("rb") as file:
-        source = Import(str(path.absolute()), hashlib.file_digest(file, "sha256").hexdigest(), rate)
+    source = Import(str(path.absolute()), sha256_of(path), rate)
     key = digest(name, source.sha256)[:16]
     with case.locked(lambda: Manifest(settings)) as manifest:
         own = manifest.cameras.get(name, Camera())

@@ -11,7 +11,7 @@ from forensics.case_settings import CameraSettings
 from forensics.detection.detectors import DETECTORS
 from forensics.errors import FootageError, UsageError
 from forensics.footage.discovery import find_recordings
-from forensics.footage.indexing import hash_file, index_recording
+from forensics.footage.indexing import index_recording
 from forensics.footage.window_reader import MAX_BATCH_FRAMES, WindowReader
 from forensics.footage.windows import Sampler, cut_windows
 from forensics.pipeline.choices import check_name
@@ -19,6 +19,7 @@ from forensics.pipeline.observe import masks
 from forensics.pipeline.progress import Progress
 from forensics.settings import AnalysisSettings
 from forensics.store.files import writing
+from forensics.store.hashes import sha256_of
 from forensics.times import SECOND_US
 
 EVERY_FRAME_FPS = 1e6
@@ -37,7 +38,7 @@ def export_masks(
         if file.problem:
             raise FootageError(file.problem)
         recording, index = index_recording(
-            replace(file, sha256=hash_file(video), given_fps=camera.fps or 0)
+            replace(file, sha256=sha256_of(video), given_fps=camera.fps or 0)
         )
     except FootageError as error:
         raise FootageError(f"{video} {error}") from None

@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from forensics import detection, footage, tracking
 from forensics.digests import digest
+from forensics.footage.dating import NAME_SLACK_US
 from forensics.footage.windows import SAMPLE_REACH_US, Sampler, cut_windows, find_stretches
 from forensics.pipeline.linking import HANDOVER_US, DayTask, Stretch
 from forensics.pipeline.observing import WindowTask
@@ -140,9 +141,25 @@ def plan_day(
                 missing += [] if (case / task.window.result).exists() else [task]
         windows = [window for window in windows if window.start_us(recordings) in wanted_us]
         windows.sort(key=lambda window: window.start_us(recordings))
-        if windows and stretch[0].start_us < midnight_us + DAY_US:
-            stretches.append(Stretch(windows, began_earlier=stretch[0].start_us < midnight_us))
+        if stretch[0].start_us < midnight_us + DAY_US:
+            began_earlier = stretch[0].start_us < midnight_us
+            stretches += [Stretch(lane, began_earlier) for lane in _lanes(windows, recordings)]
     return DayTask(case, day.camera, midnight_us, stretches, recordings), missing
+
+
+def _lanes(windows: list[Window], recordings: dict[str, Recording]) -> list[list[Window]]:
+    """Runs of windows that do not overlap. A kept window may span a file that has been replaced."""
+    lanes: list[list[Window]] = []
+    for window in windows:
+        start_us = window.start_us(recordings) + window.pieces[0].at_us + NAME_SLACK_US
+        free = (
+            lane for lane in lanes if lane[-1].start_us(recordings) + lane[-1].length_us <= start_us
+        )
+        if lane := next(free, None):
+            lane.append(window)
+        else:
+            lanes.append([window])
+    return lanes
 
 
 def _window_task(

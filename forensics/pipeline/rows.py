@@ -1,12 +1,12 @@
 """Turn linked tracks into the rows of a case: recorded time, source pixels and lasting ids."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from forensics.pipeline.visits import Visit, each_once
 from forensics.records import Doubles, Floats, Integers
 from forensics.records.footage import Recording, Window
 from forensics.records.motion import Event, Linked, Nuisance, Track
@@ -18,9 +18,6 @@ from forensics.store.track_ids import track_id
 from forensics.times import SECOND_US
 
 PLACE = ("x", "y", "width", "height")
-LAGS_S = np.arange(-2, 2.01, 0.25)
-"""Two exports of one moment may be named this far apart."""
-SAME_VISIT_SHARE = 0.8
 
 
 class Timeline:
@@ -74,29 +71,18 @@ class Timeline:
         }
 
 
-@dataclass(frozen=True)
-class _Visit:
-    row: dict[str, Any]
-    track: Track
-    timeline: Timeline
-
-    def path(self) -> tuple[Doubles, Floats]:
-        """Recorded seconds, and places as shares of the picture."""
-        shares = self.timeline.places(self.track.boxes) / np.tile(self.timeline.frame_size, 2)
-        return self.track.times_s + self.timeline.zero_us / SECOND_US, shares.astype(np.float32)
-
-
 class DayRows:
     """Collects the stretches of a day."""
 
     def __init__(self, camera: str) -> None:
-        self._camera = camera
-        self._visits: dict[str, _Visit] = {}
+        self._camera, self._stretches = camera, 0
+        self._visits: dict[str, Visit] = {}
         self._events: list[dict[str, Any]] = []
         self._nuisance: list[dict[str, Any]] = []
         self._doubts: list[dict[str, Any]] = []
 
     def add(self, linked: Linked, timeline: Timeline) -> None:
+        self._stretches += 1
         ids = [self._add_track(track, timeline) for track in linked.tracks]
         self._events += [self._row(event, timeline, kind=event.kind) for event in linked.events]
         self._nuisance += [self._row(each, timeline, why=each.why) for each in linked.nuisance]
@@ -108,8 +94,8 @@ class DayRows:
         ]
 
     def write(self, case: CaseFolder, key: str) -> Part:
-        visits = _each_once(list(self._visits.values()))
-        visits.sort(key=lambda visit: (visit.row["start_us"], visit.row["track_id"]))
+        visits = each_once(list(self._visits.values()))
+        rows = [visit.row | {"point_count": len(visit.times_s)} for visit in visits]
         kept = {visit.row["track_id"] for visit in visits}
         doubts = [row for row in self._doubts if {row["track_id"], row["continues_as"]} <= kept]
 
@@ -127,7 +113,7 @@ class DayRows:
             track_count=len(visits),
             start_us=min((visit.row["start_us"] for visit in visits), default=0),
             end_us=max((visit.row["end_us"] for visit in visits), default=0),
-            tracks=listed("tracks", "tracks", [visit.row for visit in visits], schemas.TRACKS),
+            tracks=listed("tracks", "tracks", rows, schemas.TRACKS),
             points=stored("tracks", "points", _points(visits)) if visits else "",
             doubts=listed("tracks", "doubts", doubts, schemas.DOUBTS),
             events=listed("scenes", "events", self._events, schemas.EVENTS),
@@ -144,11 +130,23 @@ class DayRows:
         anchor = when["recording_id"], when["media_us"] // SECOND_US, cell
         ids = (track_id(anchor, turn) for turn in range(len(self._visits) + 1))
         own_id = next(each for each in ids if each not in self._visits)
-        described = ("kind", "upper_color", "lower_color", "size", "speed", "thumbnail")
+        described = "kind", "upper_color", "lower_color", "size", "speed", "appearance", "thumbnail"
         row = when | {name: getattr(track, name) for name in described}
-        row |= {"track_id": own_id, "camera": self._camera, "point_count": len(track.times_s)}
+        row |= {"track_id": own_id, "camera": self._camera}
         row["frame_width"], row["frame_height"] = timeline.frame_size
-        self._visits[own_id] = _Visit(row, track, timeline)
+        pieces, media_us = timeline.locate(track.times_s)
+        steady_s = track.times_s + timeline.zero_us / SECOND_US
+        points = {
+            "steady_s": steady_s,
+            "time_us": timeline.starts_us[pieces] + media_us,
+            "recording_id": timeline.ids[pieces],
+            "media_us": media_us,
+            "observed": track.observed,
+            **dict(zip(PLACE, timeline.places(track.boxes).T, strict=True)),
+        }
+        sighting = self._stretches, float(steady_s[0]), float(steady_s[-1])
+        view = timeline.recordings[pieces[0]].first_view
+        self._visits[own_id] = Visit(row, points, view, [sighting])
         return own_id
 
     def _row(self, found: Event | Nuisance, timeline: Timeline, **more: str) -> dict[str, Any]:
@@ -157,59 +155,10 @@ class DayRows:
         return {"camera": self._camera, **when, **place, **more}
 
 
-def _points(visits: list[_Visit]) -> pa.Table:
-    blocks = []
-    for visit in visits:
-        timeline, times_s = visit.timeline, visit.track.times_s
-        pieces, media_us = timeline.locate(times_s)
-        blocks.append(
-            {
-                "time_us": timeline.starts_us[pieces] + media_us,
-                "recording_id": timeline.ids[pieces],
-                "media_us": media_us,
-                "elapsed_s": np.round(times_s - times_s[0], 4).astype(np.float32),
-                "observed": visit.track.observed,
-                **dict(zip(PLACE, timeline.places(visit.track.boxes).T, strict=True)),
-            }
-        )
+def _points(visits: list[Visit]) -> pa.Table:
+    blocks = [v.points | {"elapsed_s": np.round(v.times_s - v.times_s[0], 4)} for v in visits]
     columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
-    owners = np.repeat(np.arange(len(visits)), [visit.row["point_count"] for visit in visits])
+    owners = np.repeat(np.arange(len(visits)), [len(visit.times_s) for visit in visits])
     for name in ("track_id", "camera", "is_dated"):
         columns[name] = pa.array([visit.row[name] for visit in visits]).take(owners)
-    return pa.table(columns, schemas.POINTS)
-
-
-def _each_once(visits: list[_Visit]) -> list[_Visit]:
-    """Drop the second sighting of a visit that two overlapping recordings both show.
-
-    Overlapping footage is always analyzed, since only its tracks can prove that it is the same.
-    """
-    if len({id(visit.timeline) for visit in visits if visit.row["is_dated"]}) < 2:
-        return visits
-    visits = sorted(visits, key=lambda visit: visit.row["start_us"] - visit.row["end_us"])
-    starts_us, ends_us = np.array([(v.row["start_us"], v.row["end_us"]) for v in visits]).T
-    sources = np.array([id(visit.timeline) for visit in visits])
-    dated = np.array([visit.row["is_dated"] for visit in visits])
-    kept = np.zeros(len(visits), np.bool_)
-    for number, visit in enumerate(visits):
-        rivals = kept & dated & dated[number] & (sources != sources[number])
-        rivals &= (starts_us <= ends_us[number]) & (ends_us >= starts_us[number])
-        kept[number] = not any(
-            _lies_along(visit, visits[rival]) for rival in np.flatnonzero(rivals)
-        )
-    return [visit for visit, is_kept in zip(visits, kept, strict=True) if is_kept]
-
-
-def _lies_along(shorter: _Visit, longer: _Visit) -> bool:
-    (times_s, places), (other_times_s, other_places) = shorter.path(), longer.path()
-    for lag_s in LAGS_S:
-        x, y = (
-            np.interp(times_s + lag_s, other_times_s, axis, np.nan, np.nan)
-            for axis in other_places.T[:2]
-        )
-        near = (abs(x - places[:, 0]) < places[:, 2] / 2) & (
-            abs(y - places[:, 1]) < places[:, 3] / 4
-        )
-        if near.mean() >= SAME_VISIT_SHARE:
-            return True
-    return False
+    return pa.table({name: columns[name] for name in schemas.POINTS.names}, schemas.POINTS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from forensics import footage
 from forensics.digests import digest
@@ -11,6 +12,7 @@ from forensics.pipeline.cluster import Cluster, Crash
 from forensics.pipeline.progress import Progress
 from forensics.records.footage import Recording
 from forensics.store.folder import CaseFolder, file_name
+from forensics.store.hashes import sha256_of
 from forensics.store.indexes import Survey, read_survey
 from forensics.store.tables import write_records
 
@@ -74,7 +76,7 @@ def _survey_batch(batch: _Batch) -> list[Recording]:
 
 def _survey_file(case: CaseFolder, file: Recording) -> Recording:
     """A problem that comes without a hash may pass, so the next run tries that file again."""
-    from forensics.footage.indexing import hash_file, index_recording
+    from forensics.footage.indexing import index_recording
 
     key = digest(file.path, file.size_bytes, file.modified_ns, file.given_fps, footage.REVISION)
     name = file_name("indexes", key)
@@ -82,7 +84,7 @@ def _survey_file(case: CaseFolder, file: Recording) -> Recording:
         return read_survey(case, name).recording
     index = None
     try:
-        recording = replace(file, sha256=hash_file(file.path))
+        recording = replace(file, sha256=sha256_of(Path(file.path)))
         try:
             recording, index = index_recording(recording)
         except FootageError as error:

@@ -37,6 +37,10 @@ class Recording:
     height: int = 0
     """As shown: upright and with square pixels."""
     duration_us: int = 0
+    intact_us: int = 0
+    """How long it runs before its first known flaw."""
+    keyframe_sizes: bytes = b""
+    """Of its first keyframes, by which a file that has grown is told from one written over."""
     first_view: bytes = b""
     last_view: bytes = b""
     """Tiny pictures of the scene."""
@@ -142,6 +146,10 @@ class Window:
     @property
     def footage_s(self) -> float:
         return sum(piece.to_us - piece.from_us for piece in self.pieces) / SECOND_US
+
+    @property
+    def length_us(self) -> int:
+        return self.pieces[-1].timeline_us(self.pieces[-1].to_us)
 
     def start_us(self, recordings: Mapping[str, Recording]) -> int:
         """The recorded time at which its timeline is zero."""

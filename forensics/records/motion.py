@@ -100,6 +100,8 @@ class Track:
     """Height over the usual height of objects at that place in the picture."""
     speed: float = float("nan")
     """Usual heights at that place per second, while moving."""
+    appearance: bytes = b""
+    """255 times its signature, a unit vector of its colours from top to bottom."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class Entry:
     time: str
     author: str
     action: str
-    """clock, rename, model or review."""
+    """Such as clock, settings, rename, model, review or export."""
     reason: str
     details: dict[str, Any]
     previous: str
@@ -64,7 +64,7 @@ def append(
         entries = read_journal(case)
         now = datetime.now(UTC).isoformat(timespec="seconds")
         previous = entries[-1].hash if entries else ""
-        who = author or _login_name()
+        who = author or login_name()
         entry = Entry(FORMAT, len(entries) + 1, now, who, action, reason, dict(details), previous)
         entry = replace(entry, hash=entry.own_hash())
         whole = len(_whole_lines(case))
@@ -83,9 +83,12 @@ def corrections(entries: list[Entry]) -> list[Correction]:
         if entry.action == "clock":
             found.append(Correction(**entry.details))
         elif entry.action == "rename":
-            names = entry.details["names"]
-            found = [replace(each, camera=names.get(each.camera, each.camera)) for each in found]
+            found = renamed(found, entry.details["names"])
     return found
+
+
+def renamed(everyones: list[Correction], names: Mapping[str, str]) -> list[Correction]:
+    return [replace(each, camera=names.get(each.camera, each.camera)) for each in everyones]
 
 
 def corrections_of(everyones: list[Correction], camera: str) -> tuple[Correction, ...]:
@@ -98,7 +101,7 @@ def _whole_lines(case: CaseFolder) -> bytes:
     return content[: content.rfind(b"\n") + 1]
 
 
-def _login_name() -> str:
+def login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from forensics.records.blobs import COMPARED
 from forensics.records.motion import Track
 from forensics.tracking.appearance import color_names
 from forensics.tracking.boxes import centres
@@ -23,15 +24,18 @@ def described(table: SegmentTable, chains: Chains, chain: int, path: Path) -> Tr
     # The longest whole sighting, unless it is of a mere piece.
     clearness = table.weights[rows] * np.minimum(table.masses[rows] / chains.masses[chain], 1) ** 4
     pictures = [table.segments[rows[at]].thumbnail for at in np.argsort(-clearness, kind="stable")]
+    histogram = np.einsum("i,ijk->jk", table.weights[rows], table.histograms[rows])
+    signature = np.sqrt(histogram[:, :COMPARED] / max(histogram[:, :COMPARED].sum(), 1e-6))
     return Track(
         path.times_s,
         path.boxes,
         path.observed,
         next(filter(None, pictures), b""),
         _kind(table, chains, chain, path),
-        *color_names(np.einsum("i,ijk->jk", table.weights[rows], table.histograms[rows])),
+        *color_names(histogram),
         size=float(chains.statures[chain]),
         speed=_speed(table, path),
+        appearance=np.round(255 * signature).astype(np.uint8).tobytes(),
     )
 
 

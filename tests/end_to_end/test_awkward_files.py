@@ -76,11 +76,9 @@ def test_a_raw_stream_is_analyzed_once_its_rate_is_given(corpus, case, tmp_path)
     assert not case.analyze(file, config=tmp_path / "cameras.toml").problems
     zero = datetime.fromtimestamp(0, UTC)
     assert spans(case, zero=zero) == about([(4, 8), (9, 13), (14, 18)])
-    case.analyze(file, fps=20, config=empty(tmp_path))
-    assert spans(case, zero=zero) == about([(2, 4), (4.5, 6.5), (7, 9)])
-    assert len(rows(case, "FROM recordings")) == 1
-
-
-def empty(folder):
-    (folder / "empty.toml").touch()
-    return folder / "empty.toml"
+    (tmp_path / "cameras.toml").write_text("[cameras.raw]")
+    case.analyze(file, fps=20, config=tmp_path / "cameras.toml")
+    case.analyze(corpus[0] / "raw.h264", camera="other", fps=5)
+    case.analyze(file)
+    assert spans(case, zero=zero, where="camera = 'raw'") == about([(2, 4), (4.5, 6.5), (7, 9)])
+    assert len(rows(case, "FROM recordings")) == 2
