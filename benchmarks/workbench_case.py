@@ -16,13 +16,14 @@ import pyarrow as pa
 
 from forensics.behavior.methods import METHODS
 from forensics.case_settings import CaseSettings
-from forensics.footage.indexing import hash_file, index_recording
+from forensics.footage.indexing import index_recording
 from forensics.pipeline.planning import day_name
 from forensics.pipeline.trajectories import as_trajectories
 from forensics.records.blobs import COLOR_NAMES
 from forensics.records.footage import Recording
 from forensics.settings import BehaviorSettings
 from forensics.store import schemas
+from forensics.store.hashes import sha256_of
 from forensics.store.folder import CaseFolder, file_name
 from forensics.store.indexes import Survey
 from forensics.store.manifest import Camera, Manifest, ModelVersion, Part, Recipe
@@ -99,7 +100,7 @@ def _film(path: Path) -> Path:
 
 def _catalogued(case: CaseFolder, path: Path) -> Recording:
     facts = path.stat()
-    film = Recording(str(path), facts.st_size, facts.st_mtime_ns, hash_file(str(path)))
+    film = Recording(str(path), facts.st_size, facts.st_mtime_ns, sha256_of(path))
     film, index = index_recording(film)
     film = replace(film, index=file_name("indexes", film.sha256), time_source="path")
     write_records(case / film.index, Survey, [Survey(film, index)])
