@@ -2,7 +2,7 @@
 
     python benchmarks/workbench.py FOLDER [--only searches|commands|pages]
 
-The case is built in FOLDER (2 GB) the first time, and kept. Pages need playwright and chromium.
+The case is built in FOLDER (1.4 GB) the first time, and kept. Pages need playwright and chromium.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from forensics.store.folder import JOURNAL
 
 REPEATS = 5
 REVIEWS = 50
-WEEK = {"camera": "camera 3", "since": "2026-02-09", "until": "2026-02-15"}
+WEEK: dict[str, Any] = {"camera": "camera 3", "since": "2026-02-09", "until": "2026-02-15"}
 PLACES = {
     "rack": [(700, 600), (1100, 560), (1250, 700), (1050, 860), (720, 800)],
     "door": [(0, 550), (250, 550), (250, 850), (0, 850)],
@@ -90,6 +90,10 @@ def _middle_of_an_hour(case: Case, count: int) -> list[str]:
     return ids
 
 
+def _full_page(case: Case, wanted: dict[str, Any]) -> None:
+    assert len(case.search(limit=24, **wanted).tracks) == 24
+
+
 def searches(case: Case) -> None:
     [example] = _middle_of_an_hour(case, 1)
     asked: dict[str, tuple[float | None, dict[str, Any]]] = {
@@ -107,10 +111,9 @@ def searches(case: Case) -> None:
         "like this, by path, on its camera": (None, {"like_path": example}),
     }
     for name, (target_s, wanted) in asked.items():
-        assert case.search(limit=0, **wanted | {"until": "2026-02-09"}).total
-        work = partial(case.search, limit=24, **wanted)
+        work = partial(_full_page, case, wanted)
         _measure(f"search: {name}", target_s, work, REPEATS if target_s else 2)
-    _measure("activity of a camera's week", None, lambda: case.activity(**WEEK), 2)  # type: ignore[arg-type]
+    _measure("activity of a camera's week", None, lambda: case.activity(**WEEK), 2)
     _measure("clip from the middle of an hour of 1080p", 2, lambda: case.clip(example), 2)
 
 
@@ -134,7 +137,12 @@ def pages(case: Case) -> None:
         port = spare.getsockname()[1]
     command = [sys.executable, "-m", "forensics", "dashboard", "--case", str(case.path)]
     screenless = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
-    server = subprocess.Popen([*command, f"--port={port}"], stderr=subprocess.PIPE, env=screenless)
+    server = subprocess.Popen(
+        [*command, f"--port={port}"],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        env=screenless,
+    )
     try:
         assert server.stderr and b"is at" in server.stderr.readline()
         with sync_playwright() as playwright:

@@ -23,8 +23,8 @@ from forensics.records.blobs import COLOR_NAMES
 from forensics.records.footage import Recording
 from forensics.settings import BehaviorSettings
 from forensics.store import schemas
-from forensics.store.hashes import sha256_of
 from forensics.store.folder import CaseFolder, file_name
+from forensics.store.hashes import sha256_of
 from forensics.store.indexes import Survey
 from forensics.store.manifest import Camera, Manifest, ModelVersion, Part, Recipe
 from forensics.store.tables import read_table, write_records, write_table

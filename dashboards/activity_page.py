@@ -96,13 +96,13 @@ def _map(
 def _flows(scene: Scene, activity: Activity) -> None:
     st.markdown("##### From entry to exit")
     flows, arrows, labels = activity.flows[:FLOWS_DRAWN], [], []
-    for flow, color in zip(flows, COLORS, strict=False):
+    for number, (flow, color) in enumerate(zip(flows, COLORS, strict=False)):
         start, end = np.array(flow.arrow)
         # Bowed to one side, so that the two directions between two doors lie apart.
         bow, along = (end - start)[::-1] * [-0.3, 0.3], np.linspace(0, 1, 17)[:, None]
         curve = (start + (end - start) * along + bow * along * (1 - along)).tolist()
         arrows.append(scene.arrow(curve, color, 2 + 5 * flow.tracks / flows[0].tracks))
-        labels.append(scene.label(f"{flow.tracks:,}", curve[4 + 2 * (len(labels) % 4)]))
+        labels.append(scene.label(f"{flow.tracks:,}", curve[4 + 2 * (number % 4)]))
     panel("flows", scene.svg(*arrows, *labels))
     rows = [{"From": f.origin, "To": f.destination, "Tracks": f.tracks} for f in activity.flows]
     st.dataframe(rows, hide_index=True, height="auto" if len(rows) <= FLOWS_DRAWN else 318)

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64encode
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
@@ -32,12 +33,23 @@ def jpeg_address(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
 
 
-def panel(key: str, *content: Element | None, scrolls_up: bool = False) -> Any:
+def panel(
+    key: str,
+    *content: Element | None,
+    scrolls_up: bool = False,
+    on_pick: Callable[[Any], None] | None = None,
+) -> Any:
     """Show the markup, and give the `pick` of what has just been clicked.
 
     With `scrolls_up`, the page goes to its top when a panel of this key first appears.
+    `on_pick` is called before the page is drawn again, which spares drawing the old view.
     """
-    return _mount(key, tag("div", *content), scrollsUp=scrolls_up).picked
+
+    def picked() -> None:
+        if on_pick and (pick := st.session_state[key].get("picked")):
+            on_pick(pick)
+
+    return _mount(key, tag("div", *content), picked, scrollsUp=scrolls_up).picked
 
 
 def drawing(key: str, scene: Element, most_corners: int) -> list[list[float]]:
@@ -48,15 +60,15 @@ def drawing(key: str, scene: Element, most_corners: int) -> list[list[float]]:
         tag("button", "Start again", data_tool="clear"),
     )
     root = tag("div.draw", scene, tools)
-    corners: list[list[float]] = _mount(key, root, mostCorners=most_corners).corners
+    corners: list[list[float]] = _mount(key, root, lambda: None, mostCorners=most_corners).corners
     return corners or []
 
 
-def _mount(key: str, root: Element, **options: object) -> Any:
+def _mount(key: str, root: Element, on_pick: Callable[[], None], **options: object) -> Any:
     component = st.components.v2.component("panel", js=_SCRIPT, css=_STYLE)
     return component(
         key=key,
         data={"markup": tostring(root, "unicode", method="html"), **options},
-        on_picked_change=lambda: None,
+        on_picked_change=on_pick,
         on_corners_change=lambda: None,
     )

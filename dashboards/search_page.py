@@ -29,7 +29,7 @@ def show(case: Case) -> None:
     # stand beside another's facts.
     slot = st.empty() if st.session_state.get("opened") != track_id else None
     st.session_state.opened = track_id
-    opened = find(case, track_id) if track_id else None
+    opened = find(case, track_id) if track_id else None  # which gives the emptying time to be sent
     with slot.container() if slot else st.container():
         if opened:
             review(case, *opened, wanted)
@@ -66,9 +66,8 @@ def _results(case: Case, wanted: dict[str, Any]) -> None:
         return
     named = [wanted.get(field) for field in ("area", "line", "from_area", "to_area")]
     places = [place for place in case.places() if place.name in named]
-    if picked := panel(f"results{page}", cards(case, tracks, first, places), scrolls_up=True):
-        address.change(**picked)
-        st.rerun()
+    grid = cards(case, tracks, first, places)
+    panel(f"results{page}", grid, scrolls_up=True, on_pick=lambda pick: address.change(**pick))
     if pages > 1:
         with st.container(horizontal=True, horizontal_alignment="center"):
             st.pagination(pages, **address.bound("page", page))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from forensics.errors import UsageError
-from forensics.search.views import Database, Snapshot, fetch, holding, literal, rows_of
+from forensics.search.views import Snapshot, Wants, fetch, literal, rows_of
 from forensics.store import schemas
 
 SKETCH_STEPS, MOST_SKETCH_POINTS = 40, 200
@@ -43,7 +43,7 @@ class Sketch:
 def track_details(snapshot: Snapshot, track_id: str) -> TrackDetails:
     track_id = track_id.strip().lower()
     views = "tracks", "stored_tracks", "stored_points", "stored_recordings"
-    with _holding(snapshot, [track_id], views) as database:
+    with snapshot.connect(parts_of(snapshot, [track_id]), views) as database:
         row, stored, points, recordings = (
             fetch(database, query, track_id)
             for query in (
@@ -67,7 +67,7 @@ def thumbnails(snapshot: Snapshot, track_ids: Sequence[str]) -> dict[str, bytes]
         SELECT track_id, thumbnail FROM stored_tracks
         WHERE {_among(track_ids)} AND octet_length(thumbnail) > 0
     """
-    with _holding(snapshot, track_ids, ["stored_tracks"]) as database:
+    with snapshot.connect(parts_of(snapshot, track_ids), ["stored_tracks"]) as database:
         return dict(database.execute(query).fetchall())
 
 
@@ -80,7 +80,9 @@ def sketches(snapshot: Snapshot, track_ids: Sequence[str]) -> dict[str, Sketch]:
         f"""SELECT track_id, start_time, continues_as, probability FROM doubts
         WHERE {_among(track_ids)} OR {_among(track_ids, "continues_as")} ORDER BY start_time""",
     )
-    with _holding(snapshot, track_ids, ["stored_tracks", "stored_points", "doubts"]) as database:
+    with snapshot.connect(
+        parts_of(snapshot, track_ids), ["stored_tracks", "stored_points", "doubts"]
+    ) as database:
         tracks, paths, doubts = (database.execute(query).fetchall() for query in queries)
     thinned = {key: _thinned(path) for key, path in paths}
     return {
@@ -100,6 +102,19 @@ def sketches(snapshot: Snapshot, track_ids: Sequence[str]) -> dict[str, Sketch]:
     }
 
 
+def parts_of(snapshot: Snapshot, track_ids: Sequence[str]) -> Wants:
+    """Only the parts that hold these tracks."""
+    starts = snapshot.starts
+    if unknown := [key for key in track_ids if key not in starts]:
+        query = f"SELECT track_id, (camera, start_us) FROM stored_scored WHERE {_among(unknown)}"
+        with snapshot.connect(only=["stored_scored"]) as database:
+            starts.update(database.execute(query).fetchall())
+    known = [starts[key] for key in track_ids if key in starts]
+    return lambda camera, part: any(
+        camera == name and part.start_us <= start_us <= part.end_us for name, start_us in known
+    )
+
+
 def _thinned(path: list[list[float]]) -> list[list[float]]:
     """By distance rather than by time, so that a long wait does not crowd out a short walk."""
     places = np.array(path)
@@ -111,11 +126,3 @@ def _thinned(path: list[list[float]]) -> list[list[float]]:
 def _among(track_ids: Sequence[str], column: str = "track_id") -> str:
     """As constants, by which DuckDB can pass over most of a file."""
     return f"{column} IN ({', '.join(map(literal, track_ids)) or 'NULL'})"
-
-
-def _holding(snapshot: Snapshot, track_ids: Sequence[str], views: Sequence[str]) -> Database:
-    """These views, on only the parts that hold the tracks."""
-    query = f"SELECT camera, start_us FROM stored_scored WHERE {_among(track_ids)}"
-    with snapshot.connect(only=["stored_scored"]) as database:
-        starts = database.execute(query).fetchall()
-    return snapshot.connect(holding(starts), views)

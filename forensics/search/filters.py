@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from forensics.search.coverage import Coverage
 from forensics.search.criteria import Filter
+from forensics.search.details import parts_of
 from forensics.search.selection import START_US, Selection, select, sql_list
-from forensics.search.views import Snapshot, Wants, fetch, holding
+from forensics.search.views import Snapshot, Wants, fetch
 
 LEADS = 100
 """Every track is like the example to some degree, so only the likest are given."""
@@ -55,7 +56,9 @@ def search(snapshot: Snapshot, wanted: Filter) -> Found:
     # The page was picked on a few columns. Whole rows are read only from the parts that hold it.
     wants: Wants = selection.wants
     if len(page) <= SHORT_PAGE:
-        wants = holding([(row["camera"], row["start_us"]) for row in page.to_pylist()])
+        starts = {row["track_id"]: (row["camera"], row["start_us"]) for row in page.to_pylist()}
+        snapshot.starts.update(starts)
+        wants = parts_of(snapshot, list(starts))
     with snapshot.connect(wants, ["tracks", "stored_recordings"]) as database:
         database.register("page", page)
         query = f"""

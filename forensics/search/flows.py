@@ -68,7 +68,8 @@ def flows(ends: Doubles, places: Sequence[Place], size: Sequence[float]) -> list
 def _doors(counts: Integers) -> tuple[Integers, list[str]]:
     """The busy spot of each cell, and their names. A fixed grid would cut a doorway in two."""
     rows, columns = np.divmod(np.arange(CELLS**2), CELLS)
-    doors, ninths, names = np.full(CELLS**2, -1), [], []
+    doors, ninths = np.full(CELLS**2, -1), []
+    names: list[str] = []
     for cell in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
         if doors[cell] < 0:
             near = np.hypot(rows - rows[cell], columns - columns[cell]) <= DOOR_REACH * CELLS

@@ -87,7 +87,7 @@ def visits(paths: Paths, elapsed_s: Floats, corners: Doubles) -> Visits:
         cut, share, _ = _cuts(starts, ends, first, last)
         before_s, after_s = elapsed_s[steps[cut]], elapsed_s[steps[cut] + 1]
         tracks.append(paths.owners(steps[cut]))
-        times_s.append(before_s + share * (after_s - before_s))
+        times_s.append(share * (after_s - before_s) + before_s)
     still_inside = np.flatnonzero(np.bincount(np.concatenate(tracks)) % 2)
     track = np.concatenate([*tracks, still_inside])
     time_s = np.concatenate([*times_s, elapsed_s[paths.offsets[still_inside + 1] - 1]])

@@ -11,10 +11,10 @@ from forensics.records.case import FOREVER_US
 from forensics.search import likeness, named
 from forensics.search.coverage import Coverage, coverage_of
 from forensics.search.criteria import EVENT_REACH_S, RANGES, Filter, listed
-from forensics.search.details import TrackDetails, track_details
+from forensics.search.details import TrackDetails, parts_of, track_details
 from forensics.search.hours import Hours, hours_of
 from forensics.search.motion import Motion, each_part, moving_as_wanted
-from forensics.search.views import Database, Snapshot, literal
+from forensics.search.views import Database, Snapshot, Wants, literal
 from forensics.store.manifest import Part
 from forensics.times import DAY_US, SECOND_US, span_us, zone_named
 
@@ -41,6 +41,8 @@ class Selection:
     example: TrackDetails | None
 
     def wants(self, camera: str, part: Part) -> bool:
+        if self._named_parts and not self._named_parts(camera, part):
+            return False
         since_us = -FOREVER_US if self.since_us is None else self.since_us
         until_us = FOREVER_US if self.until_us is None else self.until_us
         is_near = part.end_us >= since_us and part.start_us <= until_us
@@ -93,8 +95,8 @@ class Selection:
             found.append(f"list_has_any(reasons, [{', '.join(map(literal, words))}])")
         if routes := listed(wanted.route):
             found.append(f"route IN ({', '.join(f'{route:d}' for route in routes)})")
-        if ids := [each.strip().lower() for each in listed(wanted.track)]:
-            found.append(f"track_id IN {sql_list(ids)}")
+        if self._track_ids:
+            found.append(f"track_id IN {sql_list(self._track_ids)}")
         if states := wanted.chosen("review"):
             found.append(f"({' OR '.join(map(self._reviewed, states))})")
         if kinds := wanted.chosen("event"):
@@ -119,6 +121,14 @@ class Selection:
             meant = ("confirmed", "normal") if state == "unreviewed" else (state,)
             ids = [track_id for track_id, verdict in verdicts.items() if verdict in meant]
         return f"track_id {'NOT ' * (state == 'unreviewed')}IN {sql_list([*filter(None, ids), ''])}"
+
+    @cached_property
+    def _track_ids(self) -> list[str]:
+        return [each.strip().lower() for each in listed(self.wanted.track)]
+
+    @cached_property
+    def _named_parts(self) -> Wants | None:
+        return parts_of(self.snapshot, self._track_ids) if self._track_ids else None
 
     @cached_property
     def _measured(self) -> pa.Table | None:

@@ -118,6 +118,11 @@ class Snapshot:
         ]
         return sha256(ascii((self.case, self.manifest, changes)).encode()).hexdigest()
 
+    @cached_property
+    def starts(self) -> dict[str, tuple[str, int]]:
+        """The camera and recorded start of tracks already found, which spares a look for them."""
+        return {}
+
     def corrections_of(self, camera: str) -> tuple[Correction, ...]:
         return journal.corrections_of(self.corrections, camera)
 
@@ -283,13 +288,6 @@ def literal(text: str) -> str:
     if "\0" in text:
         raise UsageError(f"{text!r} holds a character that no name has.")
     return "'" + text.replace("'", "''") + "'"
-
-
-def holding(starts: Collection[tuple[str, int]]) -> Wants:
-    """The parts in which tracks of these cameras and recorded starts can lie."""
-    return lambda camera, part: any(
-        camera == name and part.start_us <= start_us <= part.end_us for name, start_us in starts
-    )
 
 
 @cache
