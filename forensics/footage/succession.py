@@ -32,9 +32,9 @@ def absorb(
 
     # A folder that has moved whole is still its camera. Files sorted out of one are not.
     places = defaultdict(set)
-    for old, new in [*pairs, *((old, old) for old in kept.values() if not old.absence)]:
-        if old and pairs:
-            places[old.origin].add(read_path(new.path, patterns).origin)
+    if moves := [(old, new) for old, new in pairs if old]:
+        for was, now in [*moves, *((each, each) for each in kept.values() if not each.absence)]:
+            places[was.origin].add(read_path(now.path, patterns).origin)
     hints = _Hints(known)
     added = [
         _heir(old, new, len(places[old.origin]) == 1, patterns)
