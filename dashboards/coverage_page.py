@@ -19,6 +19,8 @@ def show(case: Case) -> None:
     if len(status.gaps):
         st.caption("No search can find what happened in these spans.")
         _table(status.gaps)
+    elif "unreadable" in status.files["status"].to_pylist():
+        st.warning("Some files of unknown time could not be read. They are listed below.")
     elif any(status.cameras["files"].to_pylist()):
         st.success("All footage from each camera's first moment to its last was examined.")
     if not all(status.cameras["files"].to_pylist()):

@@ -54,6 +54,12 @@ def _results(case: Case, wanted: dict[str, Any]) -> None:
             _outputs(case, wanted, found.total)
     is_thin = any(track["confidence"] == "low" for track in tracks)
     say_coverage(found.coverage, *found.cautions, aside=THIN_HISTORY * is_thin)
+    if example := wanted.get("like") or wanted.get("like_path"):
+        own = cards(case, rows_of(case.search(track=example).tracks), 0, [])
+        heading = tag("p", tag("b", "The track that these are compared with"))
+        if picked := panel("example", heading, own, tag("p", tag("b", "Leads"))):
+            address.change(open=picked["open"])
+            st.rerun()
     if "event" in wanted:
         _events(case, wanted)
     if not tracks:

@@ -8,7 +8,6 @@ from typing import Any
 
 from forensics.case_settings import Typed
 from forensics.errors import UsageError
-from forensics.records.blobs import COLOR_NAMES
 from forensics.times import When
 
 Names = str | Sequence[str] | None
@@ -16,6 +15,11 @@ Names = str | Sequence[str] | None
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DIRECTIONS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+COLORS = (
+    *("black", "grey", "white", "red", "orange", "brown"),
+    *("yellow", "green", "blue", "purple", "pink"),
+)
+"""The detector's `COLOR_NAMES`. Importing those would make `forensics --help` load numpy."""
 CHOICES: dict[str, Sequence[str]] = {
     "weekday": WEEKDAYS,
     "reason": (
@@ -25,9 +29,9 @@ CHOICES: dict[str, Sequence[str]] = {
     "direction": tuple(DIRECTIONS),
     "towards": tuple(DIRECTIONS),
     "kind": ("person", "group", "vehicle", "other"),
-    "color": COLOR_NAMES,
-    "upper_color": COLOR_NAMES,
-    "lower_color": COLOR_NAMES,
+    "color": COLORS,
+    "upper_color": COLORS,
+    "lower_color": COLORS,
     "review": ("unreviewed", "confirmed", "normal", "noted"),
     "event": (
         *("object_left", "object_taken", "light_change", "infrared_switch"),

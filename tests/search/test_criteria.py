@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 
 from forensics import Case, UsageError
 from forensics.cli import search as search_command
+from forensics.records.blobs import COLOR_NAMES
 from forensics.search import named
-from forensics.search.criteria import WEEKDAYS, Filter
+from forensics.search.criteria import COLORS, WEEKDAYS, Filter
 from forensics.search.hours import hours_of
 from forensics.search.views import snapshot_of
 from forensics.store import journal
@@ -230,6 +231,10 @@ def test_the_most_at_once_and_the_timeline_agree_with_the_tracks(demo):
 def test_the_timeline_shows_what_was_not_examined(first_analysis):
     [axis] = first_analysis.timeline().axes
     assert axis.strips["yard"].examined.tolist() == [1] * 20 + [0] * 20
+
+
+def test_every_colour_that_is_named_can_be_asked_for():
+    assert COLORS == COLOR_NAMES
 
 
 def test_the_command_has_an_option_for_every_criterion():
