@@ -46,7 +46,8 @@ class Lesson(Typed):
     last: str | None = None
     """A rolling span such as "28d", counted back from each camera's newest track."""
     exclude: Sequence[str | tuple[When, When]] = ()
-    """Incident periods, each "FROM/TO" or a pair."""
+    """Incident periods, each "FROM/TO" or a pair. They add to those of the model in use."""
+    forget_exclusions: bool = False
     method: str = BehaviorSettings.method
     false_alarm_rate: float = BehaviorSettings.false_alarm_rate
 

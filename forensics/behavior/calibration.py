@@ -31,6 +31,7 @@ PRIORS = {
     "flow": Prior("path", 0.13),
     # Legs and engines set a limit, so high speeds thin out faster than long waits do.
     "fast": Prior("fast", 0.07, tail=0.6),
+    "dash": Prior("fast", 0.15),
     "slow": Prior("waiting", 0.16),
     "stay": Prior("waiting", 0.16),
     "linger": Prior("waiting", 0.25),

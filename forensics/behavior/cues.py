@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from forensics.behavior.neighbors import Neighbors, find_neighbors
@@ -128,7 +129,13 @@ def _speed_cues(tracks: Outlines, normal: Outlines, peers: Integers) -> dict[str
     under[_among_larger(tracks, normal, peers)] = 0
     low, high = np.exp(_quantiles(speed - middle, (0.4, 0.6)))
     one = np.ones(len(tracks))
+    # Breaking into a run shows in only part of the path, but all through that part.
+    kept_up = sliding_window_view(over, ODD_STATIONS, axis=1).min(axis=2)
+    first = _peak(kept_up)
+    halfway = first + ODD_STATIONS // 2
+    dash = _trust(tracks, ODD_STATIONS / STATIONS) * _at(kept_up, first)
     return {
+        "dash": Cue(dash, halfway, np.exp(_at(speed - middle, halfway)), one),
         "fast": Cue(trust * _quantile(over, 0.6), _peak(over), high, one),
         "slow": Cue(trust * _quantile(under, 0.6), _peak(under), low, one),
     }
@@ -185,10 +192,10 @@ def _size_cues(tracks: Outlines, normal: Outlines, peers: Integers) -> dict[str,
     }
 
 
-def _trust(tracks: Outlines) -> Numbers:
-    """From 0 to 1: a few steps give too rough a speed or size."""
+def _trust(tracks: Outlines, share: float = 1.0) -> Numbers:
+    """From 0 to 1: a few steps, in that share of the path, give too rough a speed or size."""
     steps = np.hypot(np.diff(tracks.x), np.diff(tracks.y)) / tracks.unit[:, 1:]
-    return np.asarray(np.minimum((steps * tracks.seen[:, 1:]).sum(axis=1) / 3, 1))
+    return np.asarray(np.minimum((steps * tracks.seen[:, 1:]).sum(axis=1) * share / 3, 1))
 
 
 def _among_larger(tracks: Outlines, normal: Outlines, peers: Integers) -> Bools:

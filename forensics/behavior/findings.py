@@ -16,6 +16,7 @@ CODES = {
     "rare_route": "rare_route",
     "flow": "wrong_way",
     "fast": "too_fast",
+    "dash": "too_fast",
     "slow": "too_slow",
     "stay": "stopping",
     "linger": "stopping",

@@ -11,14 +11,16 @@ LEAST_RECORDED_S = 600.0
 def learn_hours(hours: Floats, recorded_s_by_hour: Doubles) -> Doubles:
     """(2, 24): the tracks seen within an hour of each hour, and those that even traffic would give.
 
-    Both are NaN for an hour that was not recorded.
+    Both are NaN for an hour that was not recorded, unless the hours on both sides were: leaving an
+    incident's hour out of training must not make that hour unremarkable.
     """
     dated = hours[np.isfinite(hours)]
     recorded = recorded_s_by_hour >= LEAST_RECORDED_S
     seen = np.bincount(dated.astype(np.int64) % 24, minlength=24) * recorded
     seconds = recorded_s_by_hour * recorded
     both = np.array([seen, seen.sum() * seconds / max(seconds.sum(), 1.0)])
-    return np.where(recorded, both + np.roll(both, 1, axis=1) + np.roll(both, -1, axis=1), np.nan)
+    known = recorded | (np.roll(recorded, 1) & np.roll(recorded, -1))
+    return np.where(known, both + np.roll(both, 1, axis=1) + np.roll(both, -1, axis=1), np.nan)
 
 
 def company_by_hour(table: Doubles, hours: Floats) -> tuple[Doubles, Doubles]:

@@ -33,6 +33,10 @@ def _phrase(finding: Finding, boxed: bool) -> str:
             return f"took a route that only {figure:.0f} of {usual:,.0f} tracks take"
         case "flow":
             return f"went against the usual direction for {figure:.0%} of its path"
+        case "dash":
+            return f"sped up to {_round(figure)} times the usual speed for that place"
+        case "slow" if 0 < figure < 0.25:
+            return f"moved {1 / figure:.0f} times slower than is usual for that place"
         case "fast" | "slow":
             return f"moved at {_round(figure)} times the usual speed for that place"
         case "stay":

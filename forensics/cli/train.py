@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     metavar="FROM/TO",
     help="An incident period to leave out. May be repeated.",
 )
+@click.option("--forget-exclusions", is_flag=True, help="Learn again from periods left out before.")
 @click.option("--method", default="default", metavar="NAME", help="The behaviour model.")
 @click.option(
     "--false-alarm-rate",
@@ -65,6 +66,7 @@ def show(changes: Sequence["Change"], format_name: str) -> None:
             "camera": change.camera,
             "version": change.new.version,
             "tracks": change.new.track_count,
+            "periods_left_out": len(change.new.recipe.exclude_us),
             "confidence": change.new.confidence,
             "routes": change.new.route_count,
             "alarm_rate": change.new.alarm_rate,

@@ -64,7 +64,15 @@ def import_tracks(
     key = digest(name, source.sha256)[:16]
     with case.locked(lambda: Manifest(settings)) as manifest:
         own = manifest.cameras.get(name, Camera())
-        parts = {label: part for label, part in own.parts.items() if not label.startswith(key)}
+        replaced = [
+            key,
+            *(
+                k
+                for k, old in own.imports.items()
+                if old.path == source.path and _corrects(case, own, k, points)
+            ),
+        ]
+        parts = {label: part for label, part in own.parts.items() if label[:16] not in replaced}
         earlier = (
             read_table(case / p.tracks, ["track_id"]) for p in parts.values() if not p.windows
         )
@@ -80,10 +88,25 @@ def import_tracks(
         facts = len(fresh), len(ids) - len(fresh), points.is_dated
         assumed_fps = rate if points.counts_frames and not fps else None
         del points, ids  # the memory is better spent on the workers
-        own = replace(own, parts=parts, imports=own.imports | {key: source})
+        own = replace(
+            own,
+            parts=parts,
+            imports={k: old for k, old in own.imports.items() if k not in replaced} | {key: source},
+        )
         manifest = replace(manifest, cameras=manifest.cameras | {name: own})
         manifest = publish_scored(case, manifest, cluster, progress)
     return Imported(*facts, assumed_fps, manifest.cameras[name].flagged_count)
+
+
+def _corrects(case: CaseFolder, camera: Camera, key: str, points: ImportedPoints) -> bool:
+    """Whether a changed file is the same tracks put right, rather than the next export."""
+    parts = [part for label, part in camera.parts.items() if label.startswith(key)]
+    starts_us = points.times_us[points.offsets[:-1]]
+    if any(part.start_us < starts_us.min() for part in parts):
+        return False
+    tables = (read_table(case / part.tracks, ["source_id", "start_us"]) for part in parts)
+    old = {pair for table in tables for pair in zip(*table.to_pydict().values(), strict=True)}
+    return 2 * len(old & set(zip(points.source_ids, starts_us.tolist(), strict=True))) > len(old)
 
 
 def _track_ids(camera: str, points: ImportedPoints) -> list[str]:

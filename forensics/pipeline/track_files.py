@@ -15,13 +15,15 @@ from forensics.delimited import TextTable, column_name, read_table
 from forensics.errors import UsageError
 from forensics.records import Bools, Doubles, Floats, Integers
 from forensics.records.footage import MAX_DURATION_US
-from forensics.times import SECOND_US, instant
+from forensics.times import HOUR_US, SECOND_US, instant
 
 ID, WHEN = "track_id|id", "time|frame"
 NEEDED = (ID, WHEN, "x", "y")
 UNIX_TIMES_S = (1e9, 4e9)
 """A number in this range is a time since 1970; a smaller one counts from the footage's start."""
 SHORTEST_STEP_S = 0.002
+LONGEST_GAP_US = HOUR_US
+"""An id that comes again after longer is another visit: many trackers count afresh each day."""
 MAX_LENGTH = 1e9
 _SUMMING_ROW = r"(?i)(grand |sub)?(totals?|sum|average):?"
 _MOT_START = rb'(?i)\W*(\d+(\.\d*)?(e[+-]\d+)?"?\s*[,;\t| ]\s*"?-?\d|frame\W+id\W+(bb_)?left)'
@@ -76,8 +78,10 @@ def read_points(path: Path, fps: float, zone: ZoneInfo) -> ImportedPoints:
         cause = "which is at another place at the same moment. Give each track an id of its own"
         raise table.refusal(name, int(later[differs].min()), cause)
     order = order[~again]
-    offsets = np.searchsorted(owners[order], np.arange(len(source_ids) + 1))
-    times_us = times_us[order]
+    owners, times_us = owners[order], times_us[order]
+    begins = np.r_[True, (np.diff(owners) != 0) | (np.diff(times_us) > LONGEST_GAP_US)]
+    offsets = np.r_[np.flatnonzero(begins), len(order)]
+    source_ids = source_ids[owners[begins]]
     steps_us = np.delete(np.diff(times_us), offsets[1:-1] - 1)
     if len(steps_us) and np.median(steps_us) < SHORTEST_STEP_S * SECOND_US:
         raise UsageError(

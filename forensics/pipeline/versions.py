@@ -110,7 +110,9 @@ def _recipe(snapshot: Snapshot, camera: str, lesson: Lesson) -> Recipe:
         end_us = int(corrected_us(newest_us, corrections)[0]) if until_us is None else until_us
         since_us = end_us - round(parse_duration_s(lesson.last) * SECOND_US)
     periods = [lesson.exclude] if isinstance(lesson.exclude, str) else lesson.exclude
-    exclude_us = tuple(_period_us(period, zone) for period in periods)
+    model = snapshot.manifest.cameras[camera].model
+    earlier_us = model.recipe.exclude_us if model and not lesson.forget_exclusions else ()
+    exclude_us = tuple(sorted({*earlier_us, *(_period_us(period, zone) for period in periods)}))
     return Recipe(
         since_us, until_us, exclude_us, BehaviorSettings(lesson.method, lesson.false_alarm_rate)
     )

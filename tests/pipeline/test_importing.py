@@ -106,3 +106,15 @@ def test_an_export_imports_as_the_same_points(analyzed, archive, tmp_path, endin
         "SELECT time, x, y, width, height, observed FROM points WHERE camera = '{}' ORDER BY ALL"
     )
     assert rows(analyzed, query.format("twin")) == rows(analyzed, query.format("gate"))
+
+
+def test_an_id_that_starts_afresh_each_day_is_a_new_track(tmp_path):
+    points = read(tmp_path, "id,time,x,y\n1,0,1,1\n1,1,2,1\n1,86400,1,1\n1,86401,2,1\n2,5,1,1")
+    assert (points.source_ids, points.offsets.tolist()) == (["1", "1", "2"], [0, 2, 4, 5])
+
+
+def test_a_file_put_right_replaces_its_tracks_but_the_next_export_adds_to_them(case, tmp_path):
+    for start_s, x in ((0, 1), (0, 5), (100, 9)):
+        (tmp_path / "t.csv").write_text(f"id,time,x,y\n1,{start_s},{x},1\n1,{start_s + 1},{x},9")
+        case.import_tracks(tmp_path / "t.csv", "hall", timezone="UTC")
+    assert column(case, "SELECT x FROM points ORDER BY time") == [5, 5, 9, 9]

@@ -65,6 +65,9 @@ def test_incident_periods_and_confirmed_anomalies_are_left_out(case, tmp_path):
     case.review(odd_ids(case)[0], "confirmed")
     [change] = case.train(exclude=["2026-03-15 08:00/2026-03-15 11:00"])
     assert change.new.track_count == 60
+    assert case.train(forget_exclusions=True)[0].new.track_count == 100
+    case.use_model("hall", change.new.version)
+    assert case.train()[0].new.track_count == 60
     assert column(
         case, "SELECT bool_and(is_anomaly) FROM tracks WHERE source_id NOT LIKE 'east%'"
     ) == [True]
