@@ -11,8 +11,10 @@ from tests.support import free_port, start, wait_until
 PATIENCE_MS = 90_000
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the whole run: Playwright holds this thread's event loop until it stops."""
+
     def missing(cause):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(cause)
 
