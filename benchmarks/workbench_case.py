@@ -141,6 +141,8 @@ def _day(case: CaseFolder, hours: list[Recording], seed: tuple[int, int]) -> Par
         "lower_color": random.choice(COLOR_NAMES, count),
         "size": random.normal(1, 0.1, count),
         "speed": random.normal(0.8, 0.2, count),
+        "shift_x": paths[:, -1, 0] - paths[:, 0, 0],
+        "shift_y": paths[:, -1, 1] - paths[:, 0, 1],
         "appearance": [each.tobytes() for each in looks],
         "thumbnail": [figures[number % len(figures)] for number in range(count)],
         "route": 1 + first * len(DOORS) + last,

@@ -20,7 +20,7 @@ from forensics.search.views import rows_of
 
 NORMAL_EXAMPLES, OTHER_CAMERAS = 2, 2
 MOMENT_S = 8
-LONG_VISIT_S = 20
+LONG_VISIT_S = 7
 MOST_DOUBTS = 6
 
 

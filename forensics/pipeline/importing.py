@@ -149,7 +149,11 @@ def _write_part(
         schemas.TRACKS,
         len(chosen),
         {"track_id": ids, "source_id": [points.source_ids[number] for number in chosen]}
-        | {"start_us": starts_us, "end_us": ends_us, "media_us": starts_us, "point_count": counts},
+        | {"start_us": starts_us, "end_us": ends_us, "media_us": starts_us, "point_count": counts}
+        | {
+            f"shift_{a}": points.places[a][first + counts - 1] - points.places[a][first]
+            for a in "xy"
+        },
         time_source="import" if points.is_dated else UNDATED,
         time_flag="",
     )

@@ -95,7 +95,7 @@ class DayRows:
 
     def write(self, case: CaseFolder, key: str) -> Part:
         visits = each_once(list(self._visits.values()))
-        rows = [visit.row | {"point_count": len(visit.times_s)} for visit in visits]
+        rows = [visit.whole_row() for visit in visits]
         kept = {visit.row["track_id"] for visit in visits}
         doubts = [row for row in self._doubts if {row["track_id"], row["continues_as"]} <= kept]
 

@@ -70,18 +70,17 @@ def load_models(case: CaseFolder, version: ModelVersion) -> "list[Model]":
     """A version's model for each of the camera's views."""
     from forensics.behavior.methods import METHODS
 
+    method = METHODS[version.recipe.settings.method]
+    prefixes = (f"{view}/" for view in range(len(version.views_from_us)))
     try:
         with np.load(case / version.file, allow_pickle=False) as stored:
-            arrays = dict(stored)
-    except (OSError, ValueError, BadZipFile) as error:
+            return [
+                method.from_arrays(
+                    {name.removeprefix(p): stored[name] for name in stored if name.startswith(p)}
+                )
+                for p in prefixes
+            ]
+    except (OSError, ValueError, KeyError, BadZipFile) as error:
         raise CaseError(
             f"The model {case / version.file} cannot be read ({error}). Train a new one."
         ) from None
-    method = METHODS[version.recipe.settings.method]
-    prefixes = (f"{view}/" for view in range(len(version.views_from_us)))
-    return [
-        method.from_arrays(
-            {name.removeprefix(p): a for name, a in arrays.items() if name.startswith(p)}
-        )
-        for p in prefixes
-    ]

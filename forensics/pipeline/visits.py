@@ -30,6 +30,10 @@ class Visit:
     def times_s(self) -> NDArray[Any]:
         return self.points["steady_s"]
 
+    def whole_row(self) -> dict[str, Any]:
+        shifts = {f"shift_{axis}": self.points[axis][-1] - self.points[axis][0] for axis in "xy"}
+        return self.row | shifts | {"point_count": len(self.times_s)}
+
     def shares(self) -> list[NDArray[Any]]:
         """x, y, width and height as shares of the picture."""
         sides = zip(("x", "y", "width", "height"), ("frame_width", "frame_height") * 2, strict=True)

@@ -67,7 +67,7 @@ def coverage_of(
     until_us: int | None,
     hours: Hours | None = None,
 ) -> Coverage:
-    """An end that is left open is the camera's own first or last moment."""
+    """An end that is left open is the case's, so that a camera that has died is not passed over."""
     filmed = [name for name in cameras if snapshot.manifest.cameras[name].coverage]
     timelines: dict[tuple[str, str | None], list[Span]] = defaultdict(
         list, {(name, None): [] for name in filmed}
@@ -76,20 +76,21 @@ def coverage_of(
     for camera, undated_id, *fields in spans_examined:
         if camera in filmed:
             timelines[camera, undated_id].append(Span(*fields))
+    dated = [row for row in spans_examined if row[1] is None]
+    case_from_us = min((start_us for _, _, start_us, *_ in dated), default=until_us)
+    case_to_us = max((end_us for _, _, _, end_us, *_ in dated), default=since_us)
     totals_us: Counter[str] = Counter()
     by_date = bool(hours) or max(since_us or 0, until_us or 0) > MAX_DURATION_US
     for (_, undated_id), spans in timelines.items():
         if undated_id and by_date:
             totals_us["undated"] += sum(span.end_us - span.start_us for span in spans)
             continue
-        from_us = (
-            min((span.start_us for span in spans), default=until_us)
-            if since_us is None
-            else since_us
-        )
-        to_us = (
-            max((span.end_us for span in spans), default=since_us) if until_us is None else until_us
-        )
+        if not (spans or by_date):
+            continue
+        first_us = min(span.start_us for span in spans) if undated_id else case_from_us
+        last_us = max(span.end_us for span in spans) if undated_id else case_to_us
+        from_us = first_us if since_us is None else since_us
+        to_us = last_us if until_us is None else until_us
         if from_us is not None and to_us is not None and from_us < to_us:
             asked = np.array(hours.spans_us(from_us, to_us) if hours else [(from_us, to_us)])
             for span in flatten([Span(from_us, to_us, "missing"), *spans]):

@@ -104,5 +104,8 @@ def _cautions(selection: Selection) -> Iterator[str]:
             yield "Imported tracks have no kind, colour, size or speed, so none of them can match."
         if selection.hours:
             yield "Imported tracks without a date cannot match a time of day or a weekday."
+    settings = selection.snapshot.manifest.settings
+    if masked := [name for name in cameras if settings.camera(name).ignore]:
+        yield f"Nothing is looked for in the ignored regions of {', '.join(masked)}."
     if selection.places and any(own.moves_us for own in cameras.values()):
         yield "This camera has been moved, so an area or line may not mark one spot throughout."

@@ -5,16 +5,16 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from forensics.records import Bools, Doubles, Floats, Integers
+from forensics.records import Bools, Floats, Integers
 from forensics.search import geometry
-from forensics.search.criteria import DIRECTIONS, Filter
+from forensics.search.criteria import Filter
 from forensics.search.geometry import Paths, Visits
 from forensics.search.named import Place
 from forensics.store.folder import CaseFolder
@@ -27,9 +27,6 @@ WOBBLE_HEIGHTS = 0.1
 """How far the foot of a box wanders while its object stands still."""
 WOBBLE_OF_DIAGONAL = 0.01
 """The same, for imported tracks that have no boxes."""
-HEADING_COSINE = 0.5
-"""A track goes in each direction that is within 60 degrees of its own, so a slant goes in two."""
-PARTS_REMEMBERED = 1024
 
 
 @dataclass(frozen=True)
@@ -120,15 +117,4 @@ def moving_as_wanted(motion: Motion, wanted: Filter, places: dict[str, Place]) -
         first_s = np.full(count, np.inf)
         np.minimum.at(first_s, origins.track, origins.from_s)
         keep(goals.track[goals.from_s > first_s[goals.track]])
-    if directions := [DIRECTIONS[name] for name in wanted.chosen("direction")]:
-        cosines = _headings(motion.case, motion.part) @ np.transpose(directions)
-        keep(np.flatnonzero((cosines >= HEADING_COSINE).any(axis=1)))
     return meets
-
-
-@lru_cache(PARTS_REMEMBERED)
-def _headings(case: CaseFolder, part: Part) -> Doubles:
-    """(n, 2) unit vectors, or zero for a track that ends where it began."""
-    paths = Motion(case, part).paths
-    shifts = paths.at(paths.offsets[1:] - 1) - paths.at(paths.offsets[:-1])
-    return np.asarray(shifts / np.maximum(np.hypot(*shifts.T), 1e-9)[:, None], np.float64)

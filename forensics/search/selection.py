@@ -10,7 +10,7 @@ from forensics.errors import UsageError
 from forensics.records.case import FOREVER_US
 from forensics.search import likeness, named
 from forensics.search.coverage import Coverage, coverage_of
-from forensics.search.criteria import EVENT_REACH_S, RANGES, Filter, listed
+from forensics.search.criteria import DIRECTIONS, EVENT_REACH_S, RANGES, Filter, listed
 from forensics.search.details import TrackDetails, parts_of, track_details
 from forensics.search.hours import Hours, hours_of
 from forensics.search.motion import Motion, each_part, moving_as_wanted
@@ -26,6 +26,8 @@ _PLACE_FIELDS: dict[str, named.Shape] = {
     "from_area": "area",
     "to_area": "area",
 }
+HEADING_COSINE = 0.5
+"""A track goes in each direction that is within 60 degrees of its own, so a slant goes in two."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,10 @@ class Selection:
             found.append(f"(upper_color IN {sql_list(words)} OR lower_color IN {sql_list(words)})")
         if words := wanted.chosen("reason"):
             found.append(f"list_has_any(reasons, [{', '.join(map(literal, words))}])")
+        if ways := [DIRECTIONS[name] for name in wanted.chosen("direction")]:
+            along = f"greatest({', '.join(f'{x} * shift_x + {y} * shift_y' for x, y in ways)})"
+            length = "sqrt(shift_x * shift_x + shift_y * shift_y)"
+            found.append(f"{along} > 0 AND {along} >= {HEADING_COSINE} * {length}")
         if routes := listed(wanted.route):
             found.append(f"route IN ({', '.join(f'{route:d}' for route in routes)})")
         if self._track_ids:
@@ -133,7 +139,7 @@ class Selection:
     @cached_property
     def _measured(self) -> pa.Table | None:
         """The tracks that pass the criteria for which points or appearances must be read."""
-        if not (self.places or self.example or self.wanted.chosen("direction")):
+        if not (self.places or self.example):
             return None
         by = likeness.by_appearance if self.wanted.like else likeness.by_path
         measure = by(self.example) if self.example else None

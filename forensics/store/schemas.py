@@ -25,6 +25,9 @@ _TRACK = [
     ("lower_color", pa.string()),
     ("size", pa.float32()),
     ("speed", pa.float32()),
+    # From its first point to its last, so that a search by direction reads no points.
+    ("shift_x", pa.float32()),
+    ("shift_y", pa.float32()),
 ]
 
 TRACK_FACTS = [name for name, _ in _TRACK]

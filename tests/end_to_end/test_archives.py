@@ -210,6 +210,7 @@ def test_ignored_regions_make_no_tracks(case, footage, tmp_path):
     )
     case.analyze(footage, timezone="UTC", config=tmp_path / "c.toml")
     assert spans(case) == about([(5, 9)])
+    assert "ignored regions of gate" in case.search().cautions[0]
 
 
 def test_superseded_files_go_once_no_reader_can_want_them(analyzed, archive):

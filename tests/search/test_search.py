@@ -55,7 +55,9 @@ def test_a_search_says_how_much_was_not_examined(first_analysis, command):
     status, out, err = command("search", "--case", first_analysis.path, *span, "--format", "json")
     assert (status, len(json.loads(out))) == (0, 3)
     assert "Of the 1 min 20 s of camera time asked for, 30 s was not examined: 30 s missing." in err
-    assert not first_analysis.search().coverage.has_gaps
+    assert not first_analysis.search(camera="gate").coverage.has_gaps
+    stopped_early = first_analysis.search(camera="yard", since="2026-03-14 09:00:25")
+    assert stopped_early.coverage.unexamined_s == 15
     assert (
         first_analysis.search(since="2026-04-01", until="2026-04-01").coverage.unexamined_s
         == 2 * 86400
