@@ -14,6 +14,8 @@ RESTLESS = 1
 """The background itself keeps moving here."""
 FAMILIAR = 2
 """The background has this grey close by, so it may only have shifted."""
+FOREIGN = 4
+"""The background is restless, but has no such colour close by."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Foreground:
 
     outlines: Sequence[Outline] = ()
     hints: Bytes | None = None
-    """RESTLESS and FAMILIAR bits for each pixel, if the detector knows them."""
+    """RESTLESS, FAMILIAR and FOREIGN bits for each pixel, if the detector knows them."""
     fresh: bool = False
     """Whether the background was learnt anew for this frame, after a change of view."""
 

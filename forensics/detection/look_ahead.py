@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from forensics.detection.background import Background
-from forensics.detection.foreground import FAMILIAR, RESTLESS, Foreground
+from forensics.detection.foreground import FAMILIAR, FOREIGN, RESTLESS, Foreground
 from forensics.detection.ghosts import same_texture
 from forensics.detection.light import Light
 from forensics.detection.outlines import SPECK, Outline, outlines_of, smallest_area, watched
@@ -119,6 +119,8 @@ class LookAheadDetector:
                 hints = background.mixture.familiar(frame.luma, background.gain)
                 hints &= FAMILIAR
                 hints |= restless
+                if background.palette:
+                    hints |= FOREIGN * (background.palette.foreign(frame) & (restless != 0))
             gains[number] = background.gain
             yield Foreground(outlines, hints, fresh=number == 0)
         for span_s in _light_steps(times_s, gains):

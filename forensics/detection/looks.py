@@ -15,6 +15,7 @@ BLURRED = 0.45
 """The share of its sharpness that a defocused picture keeps, at most."""
 TEXTURED = 0.6
 """Grey levels of detail below which a block is blank."""
+PARTLY_COVERED, PARTLY_UNCOVERED = "partly covered", "partly uncovered"
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,8 @@ class Look:
     """Likewise for detail that is several times finer."""
     brightness: Floats
     """Of each block, from a little below black."""
-    colorfulness: tuple[float, float]
-    """How far from the commonest colour 70% and 90% of it lie, since infrared may be tinted."""
+    colorfulness: tuple[float, ...]
+    """How far from the commonest colour 70%, 90% and 98% lie, since infrared may be tinted."""
 
     @classmethod
     def of(cls, picture: Picture) -> Self:
@@ -42,7 +43,7 @@ class Look:
             np.sqrt(_block_means(detail * detail)),
             _block_means(fine) + np.float32(0.1),
             np.maximum(_block_means(small) - BLACK, 0) + np.float32(8),
-            (_quantile(u + v, 0.7), _quantile(u + v, 0.9)),
+            tuple(_quantile(u + v, share) for share in (0.7, 0.9, 0.98)),
         )
 
     @property
@@ -56,12 +57,12 @@ class Look:
         product = self.contrast * other.contrast + TEXTURED**2 / 4
         return np.asarray(_block_means(self.detail * other.detail) > 0.6 * product)
 
-    def shares_view(self, other: Self) -> bool:
+    def shares_view(self, other: Self, share: float = 0.25) -> bool:
         """Whether a good part of the picture agrees, or there is too little in it to tell."""
         textured = np.maximum(self.contrast, other.contrast) > 2 * TEXTURED
         count = np.count_nonzero(textured)
         agreeing = np.count_nonzero(self.agreement(other) & textured)
-        return bool(count < textured.size / 2 or agreeing >= 0.25 * count)
+        return bool(count < textured.size / 2 or agreeing >= share * count)
 
     def blank_beside(self, other: Self) -> bool:
         """Whether nearly all of the other's detail is gone."""
@@ -69,6 +70,20 @@ class Look:
         gone = (self.contrast < 0.25 * other.contrast) & textured
         count = np.count_nonzero(textured)
         return bool(count >= textured.size / 2 and np.count_nonzero(gone) >= 0.8 * count)
+
+    def half_blank_beside(self, other: Self) -> bool:
+        """Whether about half of the other's detail is gone, or more, while the rest is as it was.
+
+        A blank that reaches neither side of the picture is taken for someone close to the lens.
+        """
+        textured = other.contrast > 2 * TEXTURED
+        faint = self.contrast < 0.25 * other.contrast
+        count = np.count_nonzero(textured)
+        if count < textured.size / 2 or np.count_nonzero(faint & textured) < 0.45 * count:
+            return False
+        agreeing = self.agreement(other)
+        gone, kept = textured & faint & ~agreeing, textured & ~faint & agreeing
+        return bool(gone.sum() >= 0.45 * count and kept.sum() >= 2 and gone[:, [0, -1]].any())
 
     def shifted_from(self, other: Self) -> bool:
         """Whether this is the other's scene, seen a little to one side."""
@@ -85,7 +100,14 @@ def change(before: Look, after: Look) -> str | None:
     if not shared and before.blank_beside(after):
         return "uncovered"
     duller, livelier = sorted([before.colorfulness, after.colorfulness])
-    if duller[1] <= 2 and duller[0] <= 1 and livelier[0] >= 4:
+    colorless = duller[1] <= 2 and duller[0] <= 1 and livelier[0] >= 4
+    # Infrared may leave half the scene dark, but unlike a cover it leaves no colour in the rest.
+    if not colorless or duller[2] > 3:
+        if after.half_blank_beside(before):
+            return PARTLY_COVERED
+        if before.half_blank_beside(after):
+            return PARTLY_UNCOVERED
+    if colorless:
         return "infrared_switch"
     if not shared:
         return "camera_moved"

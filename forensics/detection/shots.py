@@ -1,11 +1,11 @@
 """Cut a window into shots, the stretches that one background can serve, and name the cuts."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
-from forensics.detection.looks import Look, change
+from forensics.detection.looks import PARTLY_COVERED, PARTLY_UNCOVERED, Look, change
 from forensics.detection.pictures import Picture
 from forensics.records.frames import Frames
 from forensics.records.motion import Event
@@ -15,7 +15,13 @@ SLOW = 8
 """Probes over which a gradual change is looked for."""
 SETTLED_S = 2.0
 """A new view must last this long. Anything briefer is something passing close to the lens."""
-OBSCURING = {"camera_covered": "uncovered", "camera_defocused": "refocused"}
+BLOCKED_S = 15.0
+"""Part of the view must be blank for this long to be covered. Until then it may be a caller."""
+OBSCURING = {
+    "camera_covered": "uncovered",
+    PARTLY_COVERED: PARTLY_UNCOVERED,
+    "camera_defocused": "refocused",
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ class _Run:
 
     probes: list[_Probe]
     cause: str | None = None
+    previous: Look | None = None
+    """The view shortly before it."""
 
 
 def find_shots(window: Frames, context: Frames) -> tuple[list[Shot], list[Event]]:
@@ -69,7 +77,9 @@ def find_shots(window: Frames, context: Frames) -> tuple[list[Shot], list[Event]
         states = [kind for kind, end in OBSCURING.items() if run.cause == kind or ending == end]
         if not states and all(probe.look.blind for probe in run.probes if probe.in_window):
             events.append(Event("camera_covered", *_span_s(window, start, stop), whole))
-        events += [Event(kind, *_span_s(window, start, stop), whole) for kind in states[:1]]
+        # What a partial cover leaves open is still watched, but the footage counts as obscured.
+        kinds = ["camera_covered" if state == PARTLY_COVERED else state for state in states]
+        events += [Event(kind, *_span_s(window, start, stop), whole) for kind in kinds[:1]]
         alike = [
             probe.index
             for other in runs
@@ -107,11 +117,11 @@ def _runs(probes: list[_Probe]) -> list[_Run]:
     for number, probe in enumerate(probes[1:], start=1):
         run = runs[-1]
         cause = "camera_moved" if panning else _cause(run, probe.look)
-        if cause is None:
+        if cause is None or (cause == PARTLY_UNCOVERED and not _was_covered(run, probe)):
             run.probes.append(probe)
         elif _settles(probes[number:]):
             if panning or not _is_visitor(cause, run, probes[number:]):
-                runs.append(_Run([probe], cause))
+                runs.append(_Run([probe], cause, run.probes[-SLOW:][0].look))
                 panning = False
         elif cause == "camera_moved" and probe.in_window:
             panning |= any(probe.look.shifted_from(known.look) for known in run.probes[-SLOW:])
@@ -121,6 +131,8 @@ def _runs(probes: list[_Probe]) -> list[_Run]:
 def _cause(run: _Run, look: Look) -> str | None:
     if cause := change(run.probes[-1].look, look):
         return cause
+    if run.cause == PARTLY_COVERED and run.previous and look.shares_view(run.previous, 0.7):
+        return PARTLY_UNCOVERED
     # Focus, cover, colour and aim may go too slowly to show between two probes.
     earlier = run.probes[-SLOW:][0].look
     slow = change(earlier, look)
@@ -140,10 +152,25 @@ def _settles(probes: list[_Probe]) -> bool:
 
 def _is_visitor(cause: str, run: _Run, later: list[_Probe]) -> bool:
     """Whether the view is only blocked for a while, by someone who fills the picture."""
-    shifted = (later[0].look.shifted_from(known.look) for known in run.probes[-SLOW:])
+    if cause == PARTLY_COVERED:
+        known = run.probes[-SLOW:][0].look
+        blocked = takewhile(lambda probe: not _shows(probe.look, known), later)
+        return all(probe.time_s - later[0].time_s < BLOCKED_S for probe in blocked)
+    shifted = (later[0].look.shifted_from(probe.look) for probe in run.probes[-SLOW:])
     if cause != "camera_moved" or any(shifted):
         return False
     return any(probe.look.shares_view(run.probes[-1].look) for probe in later)
+
+
+def _was_covered(run: _Run, clear: _Probe) -> bool:
+    """Whether the part of the view that has just cleared was blank all through a long run."""
+    first = run.probes[0]
+    lasted = clear.time_s - first.time_s >= BLOCKED_S and first.look.half_blank_beside(clear.look)
+    return run.cause == PARTLY_COVERED or lasted
+
+
+def _shows(look: Look, known: Look) -> bool:
+    return look.shares_view(known) and not look.half_blank_beside(known)
 
 
 def _cut(window: Frames, before: _Probe, after: _Probe) -> tuple[int, int]:
