@@ -15,6 +15,8 @@ PACE_S = 1.0
 """Velocity at an end is measured over this long."""
 REST_S = 3.0
 DOOR_GRID = 24
+LARGE, SIZEABLE = 0.15, 0.05
+"""An object's size as a share of the picture's."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,13 @@ class Chains:
         self.unrest = total(table.counts * table.unrest) / self.counts
         self.scrappy = total((~table.scraps).astype(np.int64)) == 0
         """Whether it is made of nothing but scraps."""
-        shares = csr_array((table.weights[rows], (owners, rows)), shape=(len(members), len(table)))
-        self.signatures = signatures(table.histograms, shares)
+        blends = csr_array((table.weights[rows], (owners, rows)), shape=(len(members), len(table)))
+        self.signatures = signatures(table.histograms, blends)
+        earlier, later = rows[:-1], rows[1:]
+        faded = (np.diff(owners) == 0) & table.open_end[earlier] & table.open_start[later]
+        gaps_s = faded * (table.start_s[later] - table.end_s[earlier])
+        self.faded_s = np.bincount(owners[1:], gaps_s, len(members))
+        """The time between its segments that it spent as part of the background."""
 
         points = table.points(rows)
         times_s, boxes = table.times_s[points], table.boxes[points]
@@ -71,6 +78,8 @@ class Chains:
         first = last - self.counts + 1
         self.sizes = np.add.reduceat(np.sqrt(areas(boxes)), first) / self.counts
         """Pixels: the side of a square as large as the mean box."""
+        self.shares = self.sizes / np.sqrt(table.size[0] * table.size[1])
+        """The same, as a share of the picture's."""
         self.travel = np.maximum(*(_travel(boxes, first, axis) for axis in (0, 1))) / self.sizes
         """How far it ranged, in its own sizes."""
 

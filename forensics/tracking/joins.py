@@ -13,12 +13,14 @@ from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from forensics.records import Bools, Doubles, Integers
 from forensics.tracking.appearance import hellinger
 from forensics.tracking.boxes import areas, centres, shared_areas
-from forensics.tracking.chains import Chains
+from forensics.tracking.chains import LARGE, REST_S, Chains
 
 BATCH = 20_000
 """Pairs costed at once, which bounds memory."""
 SURE = 0.95
 UNLIKELY = 0.03
+LEAP, LEAP_S = 1.5, 0.35
+"""How many of its own sizes a large object may go from one frame to the next, and in what time."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,20 @@ def _costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -
 
     # The middle of a box shifts when part of its object goes out of sight.
     slack = np.abs(first[:, 2:] - last[:, 2:]) / 2 / size[:, None] * (gap_s < 0.35)[:, None]
+    unlike = hellinger(chains.signatures[earlier], chains.signatures[later])
+    # One sighting shows no speed, but two large and solid look-alikes in a row are no accident.
+    bulky = (chains.shares > LARGE) & (chains.fills > 0.5)
+    leaps = bulky[earlier] & bulky[later] & (gap_s < LEAP_S) & (unlike < 0.35) & ~grouped
+    leaps &= (np.abs(np.log(first[:, 3] / last[:, 3])) < 0.3) & (
+        shared_areas(last, first) < 0.3 * np.minimum(areas(last), areas(first))
+    )
     motion = np.zeros(len(earlier))
     for ends, which in ((out, earlier), (back, later)):
         velocity = ends.velocities[which] / size[:, None]
         speed = np.linalg.norm(velocity, axis=1)
         doubt = 0.3 + 0.25 * speed + 0.2 / (ends.measured_s[which] + 0.1)
         spread = 0.25 + doubt * gap_s
+        spread = np.where(leaps & (chains.counts[which] == 1), np.maximum(spread, LEAP), spread)
         off = np.abs(moved - velocity * gap_s[:, None])
         miss = np.linalg.norm(np.maximum(off - slack, 0), axis=1) / spread
         motion += 0.75 * np.minimum(miss**2, 4 * miss) + 0.75 * np.log(spread / 0.25)
@@ -71,7 +81,6 @@ def _costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -
 
     evidence = np.minimum(chains.weights[earlier], chains.weights[later])
     trust = evidence / (evidence + 3)
-    unlike = hellinger(chains.signatures[earlier], chains.signatures[later])
     color = np.minimum(0.3 + 0.7 * trust, 0.15 + evidence / 5) * 28 * (unlike - 0.25)
     # Colours change with the view, as when infrared comes on.
     color = np.where(seam & (gap_s < 1.5), np.minimum(color, 2), color)
@@ -90,6 +99,10 @@ def _costs(chains: Chains, earlier: Integers, later: Integers, grouped: Bools) -
     absence += 6 * (gone == 2)
     # A glimpse resembles anything, so it must fit the motion all the better.
     absence += (1 - trust) * np.minimum(4 * gap_s, 4) * ~grouped * ~seam
+    # Nor does a glimpse somewhere else show that what has always lain still has moved.
+    lies, glimpse = (chains.travel < 0.3) & (chains.seen_s > 2 * REST_S), chains.seen_s < 0.5
+    stray = (lies[earlier] & glimpse[later]) | (glimpse[earlier] & lies[later])
+    absence += 16 * (stray & (np.linalg.norm(moved, axis=1) > 2))
     return np.asarray(motion + unlikeness + absence)
 
 

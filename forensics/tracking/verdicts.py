@@ -8,13 +8,13 @@ from forensics.records import Bools, Doubles, Floats, Texts
 from forensics.records.motion import Event, Track
 from forensics.tracking.appearance import hellinger
 from forensics.tracking.boxes import areas, centres, shared_areas
-from forensics.tracking.chains import Chains
+from forensics.tracking.chains import LARGE, SIZEABLE, Chains
 from forensics.tracking.table import SegmentTable, pairs_within
 
 VISIT, STILL = "visit", "still"
 BRIEFEST_S = 0.45
-LARGE, SIZEABLE = 0.15, 0.05
-"""An object's size as a share of the picture's."""
+JOURNEY = 2.0
+"""In its own sizes. Neither a flicker nor a branch takes a solid blob this far."""
 WRAP_S = 0.8
 LEFT_S = 8.0
 """Something must lie this long to count as left, or as taken."""
@@ -22,37 +22,44 @@ SMALLEST_THING = 6.0
 """Pixels. Anything smaller may be a flaw in the background, and could not be recognized anyway."""
 HANDLING_S = 3.0
 """Whoever leaves or takes a thing is beside it within this time."""
+ARM = 0.4
+"""How far someone can reach beyond their box, as a share of their height."""
 
 
 def verdicts(table: SegmentTable, chains: Chains) -> Texts:
     """VISIT, STILL, or the kind of nuisance, for each chain."""
     starts, finishes = chains.starts, chains.finishes
     span_s = finishes.times_s - starts.times_s
-    share = chains.sizes / np.sqrt(table.size[0] * table.size[1])
-    large, sizeable = share > LARGE, share > SIZEABLE
+    large, sizeable = chains.shares > LARGE, chains.shares > SIZEABLE
     full_size = (chains.statures > 0.7) & (chains.masses > 0.5)
     solid = chains.fills > 0.3
-    steady = chains.seen_s > 0.4 * span_s
+    steady = chains.seen_s > 0.4 * (span_s - chains.faded_s)
+    unbroken = solid & (chains.seen_s > np.maximum(0.8 * (span_s - chains.faded_s), 1.5))
+    journeys = unbroken & (chains.travel > JOURNEY)
     crosses = starts.outside | finishes.outside
     net = np.linalg.norm(centres(finishes.boxes) - centres(starts.boxes), axis=1) / chains.sizes
 
     # Small things must go further, and get somewhere: a flicker shifts them by their own size.
     goes = np.where(
-        sizeable | crosses | (full_size & (share > SIZEABLE / 2)),
+        sizeable | crosses | (full_size & (chains.shares > SIZEABLE / 2)),
         chains.travel > np.where((chains.seen_s < 1) & ~crosses, 1.2, 0.6),
         ((chains.travel > 1.5) & (net > 0.7 * chains.travel)) | (chains.travel > 5),
     )
-    goes &= (chains.pace > 0.4) & (steady | (chains.seen_s > 2))
-    goes &= chains.travel * chains.sizes > 0.02 * table.size[1]
+    goes &= ((chains.pace > 0.4) | journeys) & (steady | (chains.seen_s > 2))
     goes &= ((chains.masses > 0.25) & (chains.statures > 0.3)) | (net > 5) | sizeable | crosses
+    # The usual height says little where nobody else has walked, so shape must tell a far figure.
+    figure = _like_a_figure(starts.boxes, table.size) & _like_a_figure(finishes.boxes, table.size)
+    goes |= figure & unbroken & (chains.unrest < 0.2) & (chains.pace > 0.6) & (chains.travel > 0.6)
+    goes &= chains.travel * chains.sizes > 0.02 * table.size[1]
     # At a frame a second or less, one sighting may be all that there is of a visit.
     glimpsed = (chains.counts <= 2) & (chains.seen_s >= 0.9 * chains.counts) & sizeable & solid
     upright = (chains.breadths < 0.8 * chains.statures) & full_size & (chains.statures < 1.5)
     present = (large | (upright & sizeable)) & solid & (chains.seen_s > 1.5) & steady
     present |= large & solid & crosses
+    passes = ((net > 5) & (chains.seen_s > 1.5)) | (journeys & sizeable)
     tests = {
-        "swaying": (chains.unrest > 0.5) & ~((net > 5) & (chains.seen_s > 1.5)),
-        "brief": chains.seen_s < np.where(large & solid & (chains.counts > 2), 0.25, BRIEFEST_S),
+        "swaying": (chains.unrest > 0.5) & ~passes,
+        "brief": chains.seen_s < np.where(large & solid & (chains.counts > 1), 0.25, BRIEFEST_S),
         "wrapped": _wrapped(table, chains, span_s),
         "fragment": (chains.seen_s < 1) & (chains.masses < 0.7) & ~sizeable & ~crosses & (net < 3),
         "flicker": chains.scrappy,
@@ -60,6 +67,12 @@ def verdicts(table: SegmentTable, chains: Chains) -> Texts:
         STILL: (chains.seen_s > LEFT_S) & steady & (chains.fills > 0.4),
     }
     return np.select(list(tests.values()), list(tests), "flicker")
+
+
+def _like_a_figure(boxes: Floats, size: tuple[int, int]) -> Bools:
+    """Which boxes have the shape of someone standing, and enough height to show it."""
+    width, height = boxes[:, 2], boxes[:, 3]
+    return np.asarray((height > 1.8 * width) & (height < 4.5 * width) & (height > size[1] / 25))
 
 
 def overlays(table: SegmentTable, chains: Chains) -> Bools:
@@ -92,6 +105,25 @@ def _wrapped(table: SegmentTable, chains: Chains, span_s: Doubles) -> Bools:
     return wrapped
 
 
+def _handles(track: Track, time_s: float, box: Floats) -> bool:
+    """Whether the track was placed to set down, or pick up, a thing at that time."""
+    near = np.abs(track.times_s - time_s) < HANDLING_S
+    times_s, boxes = track.times_s[near], track.boxes[near]
+
+    def shared(margin: float) -> Floats:
+        grown = boxes + margin * boxes[:, 3:] * np.array([-1, -1, 2, 2], np.float32)
+        return shared_areas(grown, box)
+
+    # Traffic covers a place for an instant. Setting a thing down takes a moment.
+    over_s = times_s[shared(0.2) > 0.5 * areas(box)]
+    if len(over_s) and over_s[-1] - over_s[0] >= 0.5:
+        return True
+    # Someone on foot need only have it within reach as it comes or goes, even at a run.
+    on_foot = (boxes[:, 3] > 1.2 * boxes[:, 2]) & (boxes[:, 3] > 1.25 * box[3])
+    reaches = on_foot & (shared(ARM) > 0) & (np.abs(times_s - time_s) < HANDLING_S / 3)
+    return track.kind != "vehicle" and bool(reaches.any())
+
+
 def handled(chains: Chains, still: Sequence[int], tracks: Sequence[Track]) -> list[list[Event]]:
     """For each still chain, its being left and being taken, as far as someone was seen there."""
     start_s = np.array([track.times_s[0] for track in tracks])
@@ -100,12 +132,7 @@ def handled(chains: Chains, still: Sequence[int], tracks: Sequence[Track]) -> li
     def attended(time_s: float, box: Floats) -> bool:
         present = (start_s < time_s + HANDLING_S) & (end_s > time_s - HANDLING_S)
         for index in np.flatnonzero(present).tolist():
-            near = np.abs(tracks[index].times_s - time_s) < HANDLING_S
-            boxes = tracks[index].boxes[near]
-            reach = boxes + 0.2 * boxes[:, 3:] * np.array([-1, -1, 2, 2], np.float32)
-            # Traffic covers a place for an instant. Setting a thing down takes a moment.
-            beside_s = tracks[index].times_s[near][shared_areas(reach, box) > 0.5 * areas(box)]
-            if len(beside_s) and beside_s[-1] - beside_s[0] >= 0.5:
+            if _handles(tracks[index], time_s, box):
                 return True
         return False
 
