@@ -14,6 +14,7 @@ from players import play
 from wording import counted, say_coverage
 
 from forensics import Case, ForensicsError
+from forensics.evidence.synopses import Synopsis
 from forensics.search.results import ResultFormat, as_bytes
 
 MOST_IN_SYNOPSIS = 500
@@ -50,21 +51,20 @@ def play_synopsis(case: Case, wanted: dict[str, Any]) -> None:
     except ForensicsError as error:
         st.warning(plain(str(error)))
         return
-    play(film)
-    st.caption(
-        f"A composite of {counted(len(ids))}. They were not there together: each carries its own "
-        "true time."
-    )
+    play(film.mp4)
+    st.caption(f"{film} They were not there together: each carries its own true time.")
     if found.total > len(ids):
         st.warning(
             f"It leaves out {counted(found.total - len(ids))}. Narrow the search to see all."
         )
     say_coverage(found.coverage)
-    st.download_button("Download the synopsis", film, "synopsis-composite.mp4", on_click="ignore")
+    st.download_button(
+        "Download the synopsis", film.mp4, "synopsis-composite.mp4", on_click="ignore"
+    )
 
 
 @st.cache_data(max_entries=4, show_spinner=False)
-def _synopsis(_case: Case, revision: str, track_ids: list[str]) -> bytes:
+def _synopsis(_case: Case, revision: str, track_ids: list[str]) -> Synopsis:
     return _case.synopsis(track_ids)
 
 
@@ -80,11 +80,18 @@ def evidence(case: Case, track_ids: Sequence[str]) -> None:
     name = f"evidence-{track_ids[0]}{'-blurred' * blur}.zip"
     try:
         with st.spinner("Checking the originals and packing"), TemporaryDirectory() as folder:
-            case.export_evidence(track_ids, Path(folder, name), blur_others=blur)
+            made = case.export_evidence(track_ids, Path(folder, name), blur_others=blur)
             package = Path(folder, name).read_bytes()
     except ForensicsError as error:
         st.error(plain(str(error)))
         return
+    if made.gaps:
+        st.warning(f"The footage has {counted(len(made.gaps), 'gap')}, which the report declares.")
+    if blur:
+        st.warning(
+            "Watch it before passing it on. Anyone inside the track's box is not blurred, and a "
+            "track can pass from one person to another while it is hidden."
+        )
     st.download_button(
         f"Download the package ({len(package) / 1e6:.1f} MB)",
         package,

@@ -181,6 +181,9 @@ def _chips(case: Case) -> None:
                 kwargs=dict.fromkeys(dropped),
             )
         st.button("Clear all", type="tertiary", on_click=address.start_from)
+    for name in chips.keys() - complete_criteria().keys():
+        phrase = plain(_phrase(case, name, chips[name]))
+        st.warning(f"*{phrase}* is not applied yet. Choose its other half under *Area or line*.")
 
 
 def _shown_as_chips() -> set[str]:

@@ -86,7 +86,10 @@ def _detection(case: Case, camera: str) -> None:
                 "Apply and analyze again", type="primary", disabled=draft == stored
             )
             st.button("Discard", disabled=draft == stored, on_click=edit, args=[stored])
-        st.caption("Applying reads all this camera's footage again. Reviews and notes are kept.")
+        st.caption(
+            "Applying reads all this camera's footage again and trains a new model. Reviews and "
+            "notes pass to the new tracks, but a track in an ignored region is gone."
+        )
         if is_previewed:
             _preview(case, camera, draft)
         if is_applied:
@@ -126,7 +129,10 @@ def _clock(case: Case, camera: str) -> None:
                     case.correct_clock(
                         camera=[camera, *also], readings=[(shown, true)], reason=reason
                     )
-                st.success("Every page now shows corrected times. The originals are untouched.")
+                st.success(
+                    "Every page now shows corrected times, and the model has been trained "
+                    "again. The originals are untouched."
+                )
             except ForensicsError as error:
                 st.error(plain(str(error)))
     rows = [

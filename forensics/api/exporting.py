@@ -13,6 +13,7 @@ from forensics.times import When
 if TYPE_CHECKING:
     from forensics.evidence.empty_scenes import CameraPicture
     from forensics.evidence.packages import Package
+    from forensics.evidence.synopses import Synopsis
     from forensics.evidence.track_exports import TrackFormat
     from forensics.search.views import Snapshot
 
@@ -39,7 +40,7 @@ class Exporting(Base):
 
         return self._read(moment_clip, camera, at, seconds)
 
-    def synopsis(self, track_ids: Sequence[str]) -> bytes:
+    def synopsis(self, track_ids: Sequence[str]) -> "Synopsis":
         """An MP4 of up to 500 tracks of one camera replayed together, marked as a composite."""
         from forensics.evidence.synopses import synopsis
 

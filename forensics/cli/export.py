@@ -50,7 +50,10 @@ def export_evidence(case: "Case", track_ids: tuple[str, ...], out: Path, **choic
     if package.gaps:
         say(f"The footage has {counted(len(package.gaps), 'gap')}, which the report declares.")
     if package.is_blurred:
-        say("Watch it before passing it on: anyone untracked inside a track's box can be seen.")
+        say(
+            "Watch it before passing it on: anyone inside a track's box can be seen, and a "
+            "track can pass from one person to another while it is hidden."
+        )
 
 
 @command.command("tracks")

@@ -8,7 +8,7 @@ import click
 from forensics.cli.export import out_option
 from forensics.cli.filter_options import filter_options
 from forensics.cli.options import with_case
-from forensics.cli.output import counted, say
+from forensics.cli.output import say
 from forensics.errors import UsageError
 
 if TYPE_CHECKING:
@@ -28,5 +28,6 @@ def command(case: "Case", out: Path, **wanted: Any) -> None:
     if not (track_ids := found.tracks["track_id"].to_pylist()):
         raise UsageError(f"No track matches, so nothing was written. {found.coverage}")
     with case.exporting(out) as temporary:
-        temporary.write_bytes(case.synopsis(track_ids))
-    say(f"Wrote a composite of {counted(len(track_ids), 'track')} to {out}. {found.coverage}")
+        made = case.synopsis(track_ids)
+        temporary.write_bytes(made.mp4)
+    say(f"Wrote {out}. {made} {found.coverage}")

@@ -107,6 +107,7 @@ class Exhibit:
             "file": name,
             "is_whole_file": not is_cut,
             "frames": self._write_csv(f"original-{number}-frames.csv", rows),
+            "lead_s": (excerpt.media_us[0] - min(p.media_us for p in found)) / SECOND_US,
             "first_packet": found[0].number,
             "packets": len(found),
             "pictures_compared": is_cut * sum(bool(each.picture_sha256) for each in found),

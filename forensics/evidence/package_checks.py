@@ -33,7 +33,11 @@ def check_zip(path: Path) -> Verification:
         found = Verification("package", 0, [f"{path.name} cannot be opened as a zip."])
     else:
         with package:
-            found = _check([n for n in package.namelist() if not n.endswith("/")], package.open)
+            names = [name for name in package.namelist() if not name.endswith("/")]
+            # Of a zip that is cut short, zipfile may find a model inside it, which is a zip too.
+            is_ours = not {seals.SUMS, seals.FACTS, seals.REPORT}.isdisjoint(names)
+            cut_short = Verification("package", 0, [f"{path.name} is cut short, or is no package."])
+            found = _check(names, package.open) if is_ours else cut_short
     return replace(found, problems=found.problems + problems, sha256=sha256_of(path))
 
 

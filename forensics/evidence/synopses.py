@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -38,7 +39,21 @@ TITLE = "COMPOSITE of visits from different times"
 Labeller = Callable[[Cutout], str]
 
 
-def synopsis(snapshot: Snapshot, track_ids: Sequence[str]) -> bytes:
+@dataclass(frozen=True)
+class Synopsis:
+    mp4: bytes
+    shown: int
+    left_out: int
+    """Tracks whose footage has gone, or that never had any."""
+
+    def __str__(self) -> str:
+        lacking = f" It leaves out {self.left_out:,} more, for want of their footage." * bool(
+            self.left_out
+        )
+        return f"A composite of {self.shown:,} track{'s' * (self.shown != 1)}.{lacking}"
+
+
+def synopsis(snapshot: Snapshot, track_ids: Sequence[str]) -> Synopsis:
     camera, tracks = _tracks(snapshot, track_ids)
     with snapshot.connect(lambda *_: False) as database:
         rows = {row["recording_id"]: row for row in analyzed_recordings(database, camera)}
@@ -65,7 +80,8 @@ def synopsis(snapshot: Snapshot, track_ids: Sequence[str]) -> bytes:
             for picture in _replay(own, scene, label):
                 yield with_caption(picture, caption, "COMPOSITE: not at the same time")
 
-    return mp4(((at * STEP_US, picture) for at, picture in enumerate(replays())), TITLE)
+    film = mp4(((at * STEP_US, picture) for at, picture in enumerate(replays())), TITLE)
+    return Synopsis(film, len(visits), len(tracks) - len(visits))
 
 
 def _tracks(snapshot: Snapshot, track_ids: Sequence[str]) -> tuple[str, list[DrawnTrack]]:

@@ -3,10 +3,12 @@
 from dataclasses import asdict
 
 from forensics.errors import UsageError
+from forensics.pipeline.cataloguing import read_catalogue
 from forensics.pipeline.cluster import Cluster
 from forensics.pipeline.modelling import publish_scored
 from forensics.pipeline.progress import Progress
 from forensics.records.case import FOREVER_US, Correction
+from forensics.records.footage import MAX_DURATION_US
 from forensics.requests import ClockCheck
 from forensics.search.views import snapshot_of
 from forensics.store import journal
@@ -31,6 +33,15 @@ def correct_clock(
             _correction(check, name, settings.camera(name).timezone or settings.timezone)
             for name in snapshot_of(case).chosen_cameras(check.camera)
         ]
+        dated = {each.camera for each in read_catalogue(case, manifest) if each.is_dated}
+        for name in {correction.camera for correction in corrections} - dated:
+            if all(
+                part.end_us <= MAX_DURATION_US for part in manifest.cameras[name].parts.values()
+            ):
+                raise UsageError(
+                    f"{name} is undated, so it has no clock to correct. Give its files a start, "
+                    "with `forensics analyze --start` or --list."
+                )
         for correction in corrections:
             journal.append(case, "clock", asdict(correction), check.reason, author)
         # What is an unusual hour has moved with the clock.

@@ -81,7 +81,8 @@ def activity(snapshot: Snapshot, wanted: Filter) -> Activity:
         axes = filter(None, [axis_of(selection, database, dated) for dated in (True, False)])
         query = f"""
             SELECT track_id, start_us, {START_US} AS from_us, {END_US} AS to_us,
-                is_dated::TINYINT AS is_dated
+                is_dated::TINYINT AS is_dated,
+                dense_rank() OVER (ORDER BY if(is_dated, NULL, recording_id)) AS timeline
             FROM matching ORDER BY start_us
         """
         tracks = fetch(database, query)
@@ -90,8 +91,15 @@ def activity(snapshot: Snapshot, wanted: Filter) -> Activity:
     presence = []
     for axis in axes:
         own, strip = numbers(tracks["is_dated"]) == axis.is_dated, axis.strips[camera]
-        ends_us = (numbers(tracks[name])[own] for name in ("from_us", "to_us"))
-        most = _most_at_once(next(ends_us), next(ends_us), axis.edges_us)
+        starts_us, ends_us, timelines = (
+            numbers(tracks[n])[own] for n in ("from_us", "to_us", "timeline")
+        )
+        # Undated files all start at zero, but their visitors were not there together.
+        most = np.zeros(len(axis.edges_us) - 1, np.int64)
+        for together in (timelines == each for each in np.unique(timelines)):
+            most = np.maximum(
+                most, _most_at_once(starts_us[together], ends_us[together], axis.edges_us)
+            )
         presence.append(Presence(axis.edges_us, axis.is_dated, strip.tracks, most, strip.examined))
     places = named.places_on(snapshot, camera)
     size, is_filmed = named.picture_size(snapshot, camera)

@@ -92,7 +92,13 @@ def coverage_of(
         from_us = first_us if since_us is None else since_us
         to_us = last_us if until_us is None else until_us
         if from_us is not None and to_us is not None and from_us < to_us:
-            asked = np.array(hours.spans_us(from_us, to_us) if hours else [(from_us, to_us)])
+            asked = np.array(
+                hours.spans_us(from_us, to_us) if hours else [(from_us, to_us)]
+            ).reshape(-1, 2)
+            # Hours that the footage reaches into were asked for whole.
+            touched = asked[(asked[:, 0] < to_us) & (asked[:, 1] > from_us)]
+            from_us = int(touched.min(initial=from_us)) if since_us is None else since_us
+            to_us = int(touched.max(initial=to_us)) if until_us is None else until_us
             for span in flatten([Span(from_us, to_us, "missing"), *spans]):
                 low_us, high_us = max(span.start_us, from_us), min(span.end_us, to_us)
                 if low_us < high_us:

@@ -8,6 +8,7 @@ import pyarrow as pa
 from forensics.search.coverage import Coverage
 from forensics.search.criteria import Filter
 from forensics.search.details import parts_of
+from forensics.search.named import imported_bounds
 from forensics.search.selection import START_US, Selection, select, sql_list
 from forensics.search.views import Snapshot, Wants, fetch
 
@@ -104,6 +105,17 @@ def _cautions(selection: Selection) -> Iterator[str]:
             yield "Imported tracks have no kind, colour, size or speed, so none of them can match."
         if selection.hours:
             yield "Imported tracks without a date cannot match a time of day or a weekday."
+    if selection.wanted.chosen("review"):
+        reviews = (row for row in selection.snapshot.reviews if row["camera"] in cameras)
+        if lost := sorted({row["reviewed_track_id"] for row in reviews if not row["track_id"]}):
+            yield (
+                f"Reviewed tracks that a later analysis no longer finds: {', '.join(lost[:5])}"
+                f"{' and more' * (len(lost) > 5)}. `forensics explain` still has them."
+            )
+    for place in selection.places.values():
+        if not place.is_on_picture and min(imported_bounds(selection.snapshot, place.camera)) < 0:
+            yield "Some of these tracks have negative coordinates, where nothing can be drawn."
+            break
     settings = selection.snapshot.manifest.settings
     if masked := [name for name in cameras if settings.camera(name).ignore]:
         yield f"Nothing is looked for in the ignored regions of {', '.join(masked)}."

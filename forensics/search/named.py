@@ -83,7 +83,22 @@ def with_saved(snapshot: Snapshot, wanted: Filter) -> Filter:
         return wanted
     known = searches(snapshot)
     criteria = known[_known(wanted.saved, known, _NOUNS["search"])].criteria
+    if "route" in criteria and "route" not in wanted.given():
+        _check_routes_stand(snapshot, wanted.saved, criteria)
     return replace(Filter(**criteria | wanted.given()), saved=None)
+
+
+def _check_routes_stand(snapshot: Snapshot, name: str, criteria: dict[str, Any]) -> None:
+    """Each model numbers its routes afresh, so an old number would find other people."""
+    cameras = snapshot.chosen_cameras(criteria.get("camera"))
+    for entry in reversed(snapshot.entries):
+        if entry.action == "search" and _tidy(name).startswith(entry.details["name"]):
+            return
+        if entry.action == "model" and entry.details["camera"] in cameras:
+            raise UsageError(
+                f"The search {name!r} names a route, and routes have been numbered afresh since it "
+                "was saved. Choose the route again, or use an area or line, which lasts."
+            )
 
 
 def add_place(

@@ -49,7 +49,7 @@ def test_visits_play_together_each_labelled_with_its_true_time(case, footage, mo
     ids, labels, captions = column(case, "SELECT track_id FROM tracks"), [], set()
     monkeypatch.setattr(synopses, "draw_label", lambda _, *said: labels.append(said[:2]))
     monkeypatch.setattr(synopses, "with_caption", lambda p, *said: captions.add(said) or p)
-    played = frames(case.synopsis(ids))
+    played = frames(case.synopsis(ids).mp4)
     assert 5 < played[-1].time < 8
     middle = rgb(played[len(played) // 2]).astype(int)
     areas = [(np.abs(middle - color).max(axis=2) < 40).mean() for color in COLORS]
@@ -69,7 +69,7 @@ def test_the_command_takes_a_search_of_one_camera(first_analysis, command, tmp_p
     asked = "synopsis", "--case", first_analysis.path, "--out", tmp_path / "out.mp4"
     assert "one camera" in command(*asked)[2]
     status, _, said = command(*asked, "--camera", "gate", "--direction", "left")
-    assert status == 0 and "of 1 track " in said
+    assert status == 0 and "of 1 track." in said
     assert frames(tmp_path / "out.mp4")[-1].time == pytest.approx(6, abs=0.7)
     with pytest.raises(UsageError, match="from 1 to 500"):
         first_analysis.synopsis([f"t{number}" for number in range(501)])

@@ -87,7 +87,10 @@ def test_new_hashes_for_a_changed_package_are_not_in_the_journal(exported, tmp_p
 
 
 def test_a_case_names_any_of_its_files_that_changed_or_is_missing(exported, tmp_path):
-    root = shutil.copytree(exported[0].path, tmp_path / "case")
+    # Other tests may have left pictures, which are a cache that no result rests on.
+    root = shutil.copytree(
+        exported[0].path, tmp_path / "case", ignore=shutil.ignore_patterns("pictures")
+    )
     assert (verify(root).problems, verify(root).notes) == ([], [])
     files = [path for path in root.rglob("*") if path.is_file() and path.suffix != ".lock"]
     assert {"cited", "models", "tracks", "windows"} < {p.relative_to(root).parts[0] for p in files}
