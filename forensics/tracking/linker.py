@@ -23,6 +23,9 @@ from forensics.tracking.pieces import whole_paths
 from forensics.tracking.table import SegmentTable, pairs_within
 from forensics.tracking.verdicts import STILL, VISIT, handled, overlays, verdicts
 
+DOUBTFUL_GAP_S = 6.0
+"""A join across this long out of sight is at most 75% sure."""
+
 
 @dataclass(frozen=True)
 class Round:
@@ -232,6 +235,13 @@ class _Linking:
             for chain in visits
             for row, after in zip(*(self.chains.members[chain][at:] for at in (0, 1)), strict=False)
         }
+        for last, first in following.items():
+            if self._through.get(last):
+                continue
+            # Having no rival does not make a join sure: someone else may have come meanwhile.
+            unseen_s = max(0.0, float(self.table.start_s[first] - self.table.end_s[last]))
+            most = 0.5 + 0.5 / (1 + (unseen_s / DOUBTFUL_GAP_S) ** 4)
+            chances[last, track_of[last]] = min(most, chances.get((last, track_of[last]), 1.0))
         return [
             Doubt(
                 track_of[last],

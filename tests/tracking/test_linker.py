@@ -157,3 +157,10 @@ def test_matching_in_parts_gains_as_much_as_matching_whole(seed):
     assert len(set(earlier[taken])) == len(set(later[taken])) == taken.sum()
     best = gains[linear_sum_assignment(gains, maximize=True)].sum()
     assert gains[earlier, later][taken].sum() == pytest.approx(best, abs=0.05)
+
+
+def test_a_long_time_out_of_sight_is_a_doubt_even_without_a_rival():
+    assert not linked(walk((0, 4), (40, 120)), walk((5, 9), (140, 220))).doubts
+    [doubt] = linked(walk((0, 4), (40, 120)), walk((10, 14), (240, 320))).doubts
+    assert (doubt.start_time_s, doubt.end_time_s, doubt.continues_as) == (4, 10, doubt.track)
+    assert doubt.probability <= 0.75
