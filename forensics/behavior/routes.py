@@ -82,7 +82,7 @@ def _least_scores(
     _, remoteness = _follows(tracks, central, np.append(~scarce, False)[route])
     apart = scarce * np.clip((remoteness - ON_ROUTE) / (2 * ON_ROUTE), 0, 1)
     # Where such routes abound, being on one says little.
-    crowding = max(1.0, float(apart @ shares) / SCARCE_SHARE)
+    crowding = max(1.0, float(apart @ shares) / SCARCE_SHARE) ** 2
     return np.asarray(
         SCARCEST_SCORE * apart * np.minimum(1, (false_alarm_rate / shares) ** (1 / 3)) / crowding
     )
