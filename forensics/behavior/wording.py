@@ -42,9 +42,8 @@ def _phrase(finding: Finding, boxed: bool) -> str:
         case "stay":
             return f"stood {_round(figure)} s where most stay under {_round(max(usual, 0.1))} s"
         case "linger":
-            return (
-                f"stayed around one spot for {_round(figure)} s where most take {_round(usual)} s"
-            )
+            others = f"most take {_round(usual)} s" if usual >= 0.05 else "most pass straight by"
+            return f"stayed around one spot for {_round(figure)} s where {others}"
         case "back_step":
             return f"doubled back abruptly, by {_length(figure, boxed)}"
         case "back":
