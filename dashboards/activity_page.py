@@ -10,9 +10,10 @@ from panels import panel, tag
 from place_editor import edit_places
 from scenes import COLORS, Scene, scene_of
 from strips import legend, strip, times
-from wording import counted, say_coverage, word
+from wording import say_coverage, word
 
 from forensics import Case
+from forensics.formats import counted
 from forensics.records import Doubles
 from forensics.search.activity import Activity
 from forensics.search.criteria import CHOICES

@@ -8,9 +8,10 @@ import streamlit as st
 from panels import panel, tag
 from plain_text import plain
 from scenes import COLORS, Scene, scene_of
-from wording import counted, moment
+from wording import moment
 
 from forensics import Case
+from forensics.formats import counted
 from forensics.records.behavior import ModelSummary, Route
 
 ROUTES_DRAWN = 16

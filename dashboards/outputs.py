@@ -11,10 +11,11 @@ import pyarrow as pa
 import streamlit as st
 from plain_text import plain
 from players import play
-from wording import counted, say_coverage
+from wording import say_coverage
 
 from forensics import Case, ForensicsError
 from forensics.evidence.synopses import Synopsis
+from forensics.formats import counted
 from forensics.search.results import ResultFormat, as_bytes
 
 MOST_IN_SYNOPSIS = 500

@@ -9,9 +9,10 @@ import streamlit as st
 from panels import panel, tag
 from scenes import scene_of
 from strips import legend, strip, times
-from wording import Track, counted, is_dated, say_coverage, when, word
+from wording import Track, is_dated, say_coverage, when, word
 
 from forensics import Case
+from forensics.formats import counted
 from forensics.search.criteria import EVENT_REACH_S
 from forensics.search.timeline import Strip, Timeline
 from forensics.search.views import rows_of

@@ -11,9 +11,10 @@ from plain_text import plain
 from players import play_event
 from review import find, review
 from search_form import complete_criteria, search_form
-from wording import counted, say_coverage, seconds, when, word
+from wording import say_coverage, seconds, when, word
 
 from forensics import Case
+from forensics.formats import counted
 from forensics.search.views import rows_of
 from forensics.times import spell_duration
 

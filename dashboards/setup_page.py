@@ -9,10 +9,11 @@ from panels import drawing
 from plain_text import plain
 from players import play
 from scenes import scene_of
-from wording import counted, moment
+from wording import moment
 
 from forensics import Case, ForensicsError
 from forensics.case_settings import CameraSettings
+from forensics.formats import counted
 from forensics.times import spell_duration
 
 MOST_CORNERS = 64

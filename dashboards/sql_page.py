@@ -5,9 +5,9 @@ import pyarrow as pa
 import streamlit as st
 from outputs import downloads
 from plain_text import plain
-from wording import counted
 
 from forensics import Case, UsageError
+from forensics.formats import counted
 from forensics.search.queries import Limits
 from forensics.search.results import as_text
 

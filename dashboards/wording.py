@@ -29,10 +29,6 @@ def word(code: str) -> str:
     return _WORDS.get(code) or code.replace("_", " ").capitalize()
 
 
-def counted(count: int, noun: str = "track") -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def is_dated(row: Track) -> bool:
     return bool(row.get("is_dated", row.get("time_source") != "undated"))
 

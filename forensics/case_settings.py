@@ -68,6 +68,10 @@ class CaseSettings:
         renamed = (settings for settings in self.cameras.values() if settings.name == name)
         return self.cameras.get(name) or next(renamed, None) or _PLAIN_CAMERA
 
+    def clock_zone(self, camera: str) -> str:
+        """The zone in which a camera's clock is read."""
+        return self.camera(camera).timezone or self.timezone
+
     def analysis(self, camera: str) -> AnalysisSettings:
         own = self.camera(camera)
         return AnalysisSettings(

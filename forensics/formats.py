@@ -1,4 +1,4 @@
-"""Write rows as CSV or JSON, keeping users' text as text."""
+"""Write counts in words, and rows as CSV or JSON that keep users' text as text."""
 
 import csv
 import json
@@ -11,6 +11,10 @@ from typing import TextIO
 Row = Mapping[str, object]
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def counted(count: int, noun: str = "track") -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def write_csv(out: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> None:

@@ -7,7 +7,8 @@ import click
 
 from forensics.cli.filter_options import filter_options
 from forensics.cli.options import with_case
-from forensics.cli.output import counted, format_option, print_rows, say
+from forensics.cli.output import format_option, print_rows, say
+from forensics.formats import counted
 from forensics.times import to_datetime, zone_named
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from forensics.cli.options import PATH, cluster_options, with_case
-from forensics.cli.output import counted, format_option, next_command, print_rows, printable, say
+from forensics.cli.output import format_option, next_command, print_rows, printable, say
+from forensics.formats import counted
 from forensics.times import spell_duration
 
 if TYPE_CHECKING:

@@ -11,11 +11,8 @@ from forensics.cli.options import (
     span_options,
     with_case,
 )
-from forensics.cli.output import (
-    counted,
-    printable,
-    say,
-)
+from forensics.cli.output import printable, say
+from forensics.formats import counted
 
 if TYPE_CHECKING:
     from forensics.api import Case

@@ -10,11 +10,8 @@ from forensics.cli.options import (
     cluster_options,
     with_case,
 )
-from forensics.cli.output import (
-    counted,
-    next_command,
-    say,
-)
+from forensics.cli.output import next_command, say
+from forensics.formats import counted
 
 if TYPE_CHECKING:
     from forensics.api import Case

@@ -79,10 +79,6 @@ def print_table(table: "pa.Table", format_name: str) -> None:
     print_rows(table.rename_columns(names).to_pylist(), format_name, names)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def next_command(verb: str, case: Path) -> str:
     """A command for the user to copy."""
     shown = case.relative_to(Path.cwd()) if case.is_relative_to(Path.cwd()) else case

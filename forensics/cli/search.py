@@ -9,7 +9,8 @@ import click
 
 from forensics.cli.filter_options import filter_options
 from forensics.cli.options import PATH, with_case
-from forensics.cli.output import counted, format_option, print_rows, say
+from forensics.cli.output import format_option, print_rows, say
+from forensics.formats import counted
 from forensics.times import spell_time
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from forensics.cli.options import PATH
-from forensics.cli.output import counted, printable, say
+from forensics.cli.output import printable, say
+from forensics.formats import counted
 
 
 @click.command("verify")

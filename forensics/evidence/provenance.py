@@ -54,7 +54,7 @@ def camera_facts(snapshot: Snapshot, name: str) -> dict[str, Any]:
         model["sha256"] = sha256_of(snapshot.case / model["file"])
     return {
         "camera": name,
-        "clock_zone": settings.camera(name).timezone or settings.timezone,
+        "clock_zone": settings.clock_zone(name),
         "corrections": corrections,
         "settings": asdict(settings.analysis(name)),
         "model": model,

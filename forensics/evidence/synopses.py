@@ -24,6 +24,7 @@ from forensics.evidence.packing import pack
 from forensics.evidence.playback import Size, viewing_size
 from forensics.evidence.sources import IF_MOVED, Source, analyzed_recordings, is_there
 from forensics.evidence.time_labels import into_file
+from forensics.formats import counted
 from forensics.records import Bools, Bytes
 from forensics.records.case import FOREVER_US
 from forensics.search.views import Snapshot, fetch
@@ -50,7 +51,7 @@ class Synopsis:
         lacking = f" It leaves out {self.left_out:,} more, for want of their footage." * bool(
             self.left_out
         )
-        return f"A composite of {self.shown:,} track{'s' * (self.shown != 1)}.{lacking}"
+        return f"A composite of {counted(self.shown)}.{lacking}"
 
 
 def synopsis(snapshot: Snapshot, track_ids: Sequence[str]) -> Synopsis:
@@ -124,7 +125,7 @@ def _wording(
             return f"undated {into_file(cutout.time_us)}"
         return to_datetime(cutout.source.true_us(cutout.time_us), zone).strftime(form)
 
-    caption = f"{len(visits)} track{'s' * (len(visits) > 1)}, "
+    caption = f"{counted(len(visits))}, "
     caption += f"{spell_time(moments[0])} to {moments[-1]:{form}}" if moments else "undated"
     if asked > len(visits):
         caption += f"; {asked - len(visits)} left out, footage gone"

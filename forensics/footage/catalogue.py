@@ -38,8 +38,7 @@ def identify(recordings: Sequence[Recording], settings: CaseSettings) -> list[Re
 
 def camera_and_zone(recording: Recording, settings: CaseSettings) -> tuple[str, str]:
     name = recording.given_camera or recording.path_camera
-    own = settings.camera(name)
-    return own.name or name, own.timezone or settings.timezone
+    return settings.camera(name).name or name, settings.clock_zone(name)
 
 
 def is_named_by(path: str, listed: str) -> bool:

@@ -117,9 +117,8 @@ def _catalogued(
     progress.say(f"Recorders' clocks are read as {settings.timezone} time (see --timezone).")
     if others := request.passed_over:
         progress.say(
-            f"Files that were not tried, as their endings are not a video's: {len(others)}, such "
-            "as "
-            f"{others[0]}. To try one, name the file itself."
+            f"Files that were not tried, as their endings are not a video's: {len(others)}, "
+            f"such as {others[0]}. To try one, name the file itself."
         )
     recordings = update_catalogue(known, request.arrival, settings, read, progress)
     if before:

@@ -30,7 +30,7 @@ def correct_clock(
     with case.locked() as manifest:
         settings = manifest.settings
         corrections = [
-            _correction(check, name, settings.camera(name).timezone or settings.timezone)
+            _correction(check, name, settings.clock_zone(name))
             for name in snapshot_of(case).chosen_cameras(check.camera)
         ]
         dated = {each.camera for each in read_catalogue(case, manifest) if each.is_dated}

@@ -58,7 +58,7 @@ def import_tracks(
     )
     fps = fps or settings.camera(name).fps
     rate = fps or DEFAULT_FPS
-    zone = zone_named(timezone or settings.camera(name).timezone or settings.timezone)
+    zone = zone_named(timezone or settings.clock_zone(name))
     points = read_points(path, rate, zone)
     source = Import(str(path.absolute()), sha256_of(path), rate)
     key = digest(name, source.sha256)[:16]

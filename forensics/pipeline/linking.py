@@ -111,11 +111,9 @@ def _between(
 
 def _within(window: Window, findings: Findings, start_s: float) -> Observation:
     """A window's findings on the stretch's timeline, less those of any file that has left it."""
-    first, last = window.pieces[0], window.pieces[-1]
+    first = window.pieces[0]
     from_s = first.at_us / SECOND_US if first.at_us else -np.inf
-    return _between(
-        findings.observations, from_s, last.timeline_us(last.to_us) / SECOND_US, start_s
-    )
+    return _between(findings.observations, from_s, window.length_us / SECOND_US, start_s)
 
 
 def _handover_s(placed: Sequence[tuple[float, Observation]], midnight_s: float) -> float:

@@ -83,7 +83,7 @@ def _trained(
                 created=datetime.now(UTC).isoformat(timespec="seconds"),
                 recipe=asked.get(name) or (camera.model.recipe if camera.model else Recipe()),
                 is_automatic=name not in asked,
-                timezone=manifest.settings.camera(name).timezone or manifest.settings.timezone,
+                timezone=manifest.settings.clock_zone(name),
                 corrections=corrections,
             )
             tasks.append(

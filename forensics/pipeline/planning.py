@@ -134,7 +134,7 @@ def plan_day(
         sampler = shared_sampler if stretch[0].is_dated else Sampler(stretch, index_of)
         for start_us, pieces in cut_windows(stretch, index_of, window_us, is_taken):
             if start_us in wanted_us:
-                end_us = start_us + pieces[-1].timeline_us(pieces[-1].to_us)
+                end_us = start_us + Window(pieces).length_us
                 samples = sampler.around(start_us, end_us, recordings[pieces[0].recording_id])
                 task = _window_task(case, day.settings, recordings, pieces, samples)
                 windows.append(task.window)
